@@ -1,0 +1,243 @@
+//! Limits on a search, and the turns in which several searches share the cores.
+//!
+//! Every long loop reports its work to a [`Budget`]. One unit is meant to take about a nanosecond.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+/// Why a question was left undecided.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Timeout,
+    Memory,
+    /// No counterexample has at most this many steps.
+    Bound(usize),
+    /// Another engine answered first.
+    Cancelled,
+    /// The search used up its allowance of work, and may be run again with more.
+    Effort,
+    /// The chosen engine cannot answer this kind of question.
+    Unsupported(&'static str),
+    /// A check on our own answer failed. This is a bug.
+    Internal(String),
+}
+
+impl std::fmt::Display for Stop {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Stop::Timeout => write!(out, "the time limit was reached"),
+            Stop::Memory => write!(out, "the memory limit was reached"),
+            Stop::Bound(steps) => write!(out, "there is no counterexample of up to {steps} steps"),
+            Stop::Cancelled | Stop::Effort => write!(out, "the search was stopped"),
+            Stop::Unsupported(reason) => write!(out, "{reason}"),
+            Stop::Internal(reason) => write!(out, "internal error, please report it: {reason}"),
+        }
+    }
+}
+
+pub type Searched<T> = Result<T, Stop>;
+
+/// A poisoned lock means that another search panicked; that panic is reported when its thread is joined.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// What may end the current piece of work.
+#[derive(Clone, Default)]
+pub(crate) struct Terms {
+    pub deadline: Option<Instant>,
+    pub effort: Option<u64>,
+    pub cancel: Option<Arc<AtomicBool>>,
+    pub max_memory: Option<usize>,
+}
+
+#[derive(Default)]
+struct Account {
+    terms: Terms,
+    effort_from: u64,
+    next_memory_check: u64,
+    seat: Option<Seat>,
+}
+
+#[derive(Default)]
+struct Meter {
+    work: AtomicU64,
+    next_poll: AtomicU64,
+    account: Mutex<Account>,
+}
+
+/// The work meter of one search. Clones share it; only one thread spends from it at a time.
+#[derive(Clone, Default)]
+pub(crate) struct Budget(Arc<Meter>);
+
+const POLL_EVERY: u64 = 30_000;
+const MEMORY_EVERY: u64 = 2_000_000;
+
+impl Budget {
+    pub fn set_terms(&self, terms: Terms) {
+        let mut account = lock(&self.0.account);
+        account.terms = terms;
+        account.effort_from = self.work();
+    }
+
+    pub fn work(&self) -> u64 {
+        self.0.work.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn spend(&self, work: u64) -> Searched<()> {
+        let total = self.work() + work;
+        self.0.work.store(total, Relaxed);
+        if total < self.0.next_poll.load(Relaxed) { Ok(()) } else { self.poll(total) }
+    }
+
+    /// Looks at the terms now, however little work has been done.
+    pub fn check(&self) -> Searched<()> {
+        self.poll(self.work())
+    }
+
+    /// Asks before a large allocation, which could overshoot the limit between two polls.
+    pub fn reserve(&self, bytes: usize) -> Searched<()> {
+        if bytes < 1 << 20 { Ok(()) } else { fits(lock(&self.0.account).terms.max_memory, bytes) }
+    }
+
+    fn poll(&self, work: u64) -> Searched<()> {
+        let mut account = lock(&self.0.account);
+        if let Some(seat) = &mut account.seat {
+            seat.offer(work);
+        }
+        let terms = &account.terms;
+        if terms.cancel.as_ref().is_some_and(|cancel| cancel.load(Relaxed)) {
+            return Err(Stop::Cancelled);
+        }
+        if terms.effort.is_some_and(|effort| work - account.effort_from > effort) {
+            return Err(Stop::Effort);
+        }
+        if terms.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Stop::Timeout);
+        }
+        if work >= account.next_memory_check {
+            fits(terms.max_memory, 0)?;
+            account.next_memory_check = work + MEMORY_EVERY;
+        }
+        self.0.next_poll.store(work + POLL_EVERY, Relaxed);
+        Ok(())
+    }
+
+    /// Runs `search` as player `index` of `turns`, and returns the time for which it held a core.
+    pub fn in_turns(&self, turns: &Arc<Turns>, index: usize, search: impl FnOnce()) -> Duration {
+        /// Frees the core even if the search panics, so that the others do not wait forever.
+        struct Leave<'a>(&'a Budget);
+        impl Drop for Leave<'_> {
+            fn drop(&mut self) {
+                if let Some(seat) = lock(&self.0.0.account).seat.take() {
+                    seat.turns.leave();
+                }
+            }
+        }
+        turns.wait(index, lock(&turns.table));
+        let seat = Seat { turns: turns.clone(), index, since: Instant::now(), work: self.work(), held: Duration::ZERO };
+        lock(&self.0.account).seat = Some(seat);
+        let _leave = Leave(self);
+        search();
+        let account = lock(&self.0.account);
+        account.seat.as_ref().map_or(Duration::ZERO, |seat| seat.held + seat.since.elapsed())
+    }
+}
+
+fn fits(limit: Option<usize>, more: usize) -> Searched<()> {
+    match limit {
+        Some(limit) if memory_stats::memory_stats().is_some_and(|used| used.physical_mem + more > limit) => {
+            Err(Stop::Memory)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Shares a number of cores among searches, in proportion to their weights.
+///
+/// With one core, turns are measured in reported work and not in time, so every run interleaves alike.
+pub(crate) struct Turns {
+    table: Mutex<Table>,
+    changed: Condvar,
+    by_work: bool,
+}
+
+struct Table {
+    free_cores: usize,
+    players: Vec<Player>,
+}
+
+struct Player {
+    weight: u64,
+    used: u64,
+    waiting: bool,
+}
+
+impl Turns {
+    pub fn new(cores: usize, weights: impl IntoIterator<Item = u64>) -> Arc<Turns> {
+        let players = weights.into_iter().map(|weight| Player { weight, used: 0, waiting: true }).collect();
+        let table = Mutex::new(Table { free_cores: cores, players });
+        Arc::new(Turns { table, changed: Condvar::new(), by_work: cores == 1 })
+    }
+
+    fn wait(&self, index: usize, mut table: MutexGuard<'_, Table>) {
+        loop {
+            let rank = |at: usize| (table.players[at].used, at);
+            let ahead = (0..table.players.len()).filter(|&at| table.players[at].waiting && rank(at) < rank(index));
+            if ahead.count() < table.free_cores {
+                table.free_cores -= 1;
+                table.players[index].waiting = false;
+                return;
+            }
+            if table.free_cores > 0 {
+                self.changed.notify_all();
+            }
+            table = self.changed.wait(table).unwrap_or_else(std::sync::PoisonError::into_inner);
+        }
+    }
+
+    /// For a player that never came to the table.
+    pub fn withdraw(&self, index: usize) {
+        lock(&self.table).players[index].waiting = false;
+        self.changed.notify_all();
+    }
+
+    fn leave(&self) {
+        lock(&self.table).free_cores += 1;
+        self.changed.notify_all();
+    }
+}
+
+struct Seat {
+    turns: Arc<Turns>,
+    index: usize,
+    since: Instant,
+    work: u64,
+    held: Duration,
+}
+
+impl Seat {
+    /// Hands the core to a search that is owed more, once this turn has lasted long enough.
+    fn offer(&mut self, work: u64) {
+        let elapsed = self.since.elapsed();
+        let (turn, total) = if self.turns.by_work {
+            (work - self.work, work)
+        } else {
+            (elapsed.as_nanos() as u64, self.held.as_nanos() as u64)
+        };
+        // Turns grow with the run, since each change of turn empties the processor's caches.
+        if turn < (total / 8).clamp(500_000, 50_000_000) {
+            return;
+        }
+        let mut table = lock(&self.turns.table);
+        let player = &mut table.players[self.index];
+        player.used += turn / player.weight;
+        player.waiting = true;
+        table.free_cores += 1;
+        self.turns.wait(self.index, table);
+        self.held += elapsed;
+        (self.since, self.work) = (Instant::now(), work);
+    }
+}

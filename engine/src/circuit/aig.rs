@@ -1,0 +1,300 @@
+//! And-inverter graphs with structural hashing. A gate always comes after its operands.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A node or its negation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Lit(u32);
+
+impl Lit {
+    pub const FALSE: Lit = Lit(0);
+    pub const TRUE: Lit = Lit(1);
+
+    pub fn of(node: usize) -> Lit {
+        Lit((node as u32) << 1)
+    }
+
+    pub fn constant(truth: bool) -> Lit {
+        Lit(u32::from(truth))
+    }
+
+    pub fn node(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    pub fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    pub fn is_constant(self) -> bool {
+        self.0 < 2
+    }
+
+    pub fn positive(self) -> Lit {
+        Lit(self.0 & !1)
+    }
+
+    pub fn negated_if(self, negate: bool) -> Lit {
+        Lit(self.0 ^ u32::from(negate))
+    }
+}
+
+impl std::ops::Not for Lit {
+    type Output = Lit;
+
+    fn not(self) -> Lit {
+        Lit(self.0 ^ 1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeafKind {
+    Now,
+    Next,
+    Input,
+    /// Picks among the values that an assignment allows. It belongs to one register, and no trace shows it.
+    Choice,
+}
+
+/// Where a leaf comes from, which is what a good variable order is made of.
+#[derive(Clone, Copy, Debug)]
+pub struct Leaf {
+    pub kind: LeafKind,
+    /// The variable that it is a bit of.
+    pub register: u32,
+    /// Its weight in that variable, from 0.
+    pub bit: u32,
+    /// Shared by the registers that meet in arithmetic, comparisons or copies.
+    pub family: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Gate {
+    False,
+    Leaf(Leaf),
+    And(Lit, Lit),
+}
+
+const LEAF: Lit = Lit(u32::MAX);
+
+#[derive(Clone)]
+pub struct Aig {
+    /// Two operands, or `LEAF` and an index into `leaves`.
+    nodes: Vec<(Lit, Lit)>,
+    leaves: Vec<(Leaf, Lit)>,
+    known: FxHashMap<(Lit, Lit), Lit>,
+    registers: u32,
+}
+
+impl Default for Aig {
+    fn default() -> Aig {
+        Aig { nodes: vec![(Lit::FALSE, Lit::FALSE)], leaves: Vec::new(), known: FxHashMap::default(), registers: 0 }
+    }
+}
+
+impl Aig {
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline]
+    pub fn gate(&self, lit: Lit) -> Gate {
+        match self.nodes[lit.node()] {
+            (LEAF, index) => Gate::Leaf(self.leaves[index.0 as usize].0),
+            (Lit::FALSE, _) => Gate::False,
+            (left, right) => Gate::And(left, right),
+        }
+    }
+
+    #[inline]
+    pub fn operands(&self, lit: Lit) -> Option<(Lit, Lit)> {
+        Some(self.nodes[lit.node()]).filter(|&(left, _)| left != LEAF && left != Lit::FALSE)
+    }
+
+    pub fn leaf(&self, lit: Lit) -> Option<Leaf> {
+        if let Gate::Leaf(leaf) = self.gate(lit) { Some(leaf) } else { None }
+    }
+
+    pub fn kind(&self, lit: Lit) -> Option<LeafKind> {
+        self.leaf(lit).map(|leaf| leaf.kind)
+    }
+
+    pub fn all_leaves(&self) -> impl Iterator<Item = Lit> {
+        self.leaves.iter().map(|&(_, lit)| lit)
+    }
+
+    pub fn leaves_of(&self, kind: LeafKind) -> impl Iterator<Item = Lit> {
+        self.leaves.iter().filter(move |(leaf, _)| leaf.kind == kind).map(|&(_, lit)| lit)
+    }
+
+    pub fn add_leaf(&mut self, leaf: Leaf) -> Lit {
+        self.registers = self.registers.max(leaf.register + 1);
+        self.nodes.push((LEAF, Lit(self.leaves.len() as u32)));
+        self.leaves.push((leaf, Lit::of(self.nodes.len() - 1)));
+        Lit::of(self.nodes.len() - 1)
+    }
+
+    pub fn add_register(&mut self) -> u32 {
+        self.registers += 1;
+        self.registers - 1
+    }
+
+    pub fn add_bit(&mut self, kind: LeafKind, register: u32, bit: u32) -> Lit {
+        self.add_leaf(Leaf { kind, register, bit, family: register })
+    }
+
+    /// A leaf in a register of its own.
+    pub fn add_free(&mut self, kind: LeafKind) -> Lit {
+        let register = self.add_register();
+        self.add_bit(kind, register, 0)
+    }
+
+    pub fn set_families(&mut self, family_of: impl Fn(u32) -> u32) {
+        self.leaves.iter_mut().for_each(|(leaf, _)| leaf.family = family_of(leaf.register));
+    }
+
+    pub fn and(&mut self, a: Lit, b: Lit) -> Lit {
+        let (a, b) = (a.min(b), a.max(b));
+        if a == Lit::FALSE || a == !b {
+            return Lit::FALSE;
+        }
+        if a == Lit::TRUE || a == b {
+            return b;
+        }
+        if let Some((left, right)) = self.operands(b) {
+            if left == !a || right == !a {
+                return if b.is_negated() { a } else { Lit::FALSE };
+            }
+            if (left == a || right == a) && !b.is_negated() {
+                return b;
+            }
+        }
+        *self.known.entry((a, b)).or_insert_with(|| {
+            self.nodes.push((a, b));
+            Lit::of(self.nodes.len() - 1)
+        })
+    }
+
+    pub fn or(&mut self, a: Lit, b: Lit) -> Lit {
+        !self.and(!a, !b)
+    }
+
+    pub fn implies(&mut self, a: Lit, b: Lit) -> Lit {
+        !self.and(a, !b)
+    }
+
+    pub fn xor(&mut self, a: Lit, b: Lit) -> Lit {
+        let flip = a.is_negated() != b.is_negated();
+        let (a, b) = (a.positive(), b.positive());
+        let (only_a, only_b) = (self.and(a, !b), self.and(!a, b));
+        self.or(only_a, only_b).negated_if(flip)
+    }
+
+    pub fn same(&mut self, a: Lit, b: Lit) -> Lit {
+        !self.xor(a, b)
+    }
+
+    pub fn mux(&mut self, select: Lit, then: Lit, otherwise: Lit) -> Lit {
+        match (then, otherwise) {
+            _ if then == otherwise => then,
+            _ if then == !otherwise => self.xor(select, otherwise),
+            (Lit::TRUE, _) => self.or(select, otherwise),
+            (_, Lit::TRUE) => self.or(!select, then),
+            _ => {
+                let (taken, skipped) = (self.and(select, then), self.and(!select, otherwise));
+                self.or(taken, skipped)
+            }
+        }
+    }
+
+    pub fn all(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
+        lits.into_iter().fold(Lit::TRUE, |so_far, lit| self.and(so_far, lit))
+    }
+
+    pub fn any(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
+        !self.all(lits.into_iter().map(|lit| !lit))
+    }
+
+    /// `lit` as `select ? then : otherwise`, if it has that shape.
+    pub fn as_mux(&self, lit: Lit) -> Option<[Lit; 3]> {
+        let (left, right) = self.operands(lit).filter(|(left, right)| left.is_negated() && right.is_negated())?;
+        let ((a, b), (c, d)) = (self.operands(left)?, self.operands(right)?);
+        let [select, then, _, otherwise] =
+            [[a, b, c, d], [a, b, d, c], [b, a, c, d], [b, a, d, c]].into_iter().find(|way| way[0] == !way[2])?;
+        Some([select, then.negated_if(!lit.is_negated()), otherwise.negated_if(!lit.is_negated())])
+    }
+
+    /// The two sides, if `lit` says that they are equal.
+    pub fn as_equality(&self, lit: Lit) -> Option<(Lit, Lit)> {
+        self.as_mux(lit).filter(|[_, then, otherwise]| *then == !*otherwise).map(|[select, then, _]| (select, then))
+    }
+
+    /// The parts of the conjunction of `roots`. Equalities and multiplexers stay whole.
+    pub fn conjuncts(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<Lit> {
+        let mut pending: Vec<Lit> = roots.into_iter().collect();
+        pending.reverse();
+        let (mut parts, mut seen) = (Vec::new(), FxHashSet::default());
+        while let Some(lit) = pending.pop() {
+            if lit == Lit::TRUE || !seen.insert(lit) {
+                continue;
+            }
+            match self.operands(lit) {
+                Some((left, right)) if !lit.is_negated() && self.as_mux(lit).is_none() => pending.extend([right, left]),
+                _ => parts.push(lit),
+            }
+        }
+        parts
+    }
+}
+
+/// Visits cones of one graph again and again, without clearing its marks each time.
+#[derive(Default)]
+pub struct Walker {
+    marks: Vec<u32>,
+    round: u32,
+    pending: Vec<Lit>,
+    /// The number of nodes visited so far.
+    pub visited: u64,
+}
+
+impl Walker {
+    /// Forgets what has been visited.
+    pub fn restart(&mut self) {
+        self.round += 1;
+    }
+
+    /// Calls `see` on each node under `roots` that has not been visited since the last restart, depth first.
+    pub fn walk(&mut self, aig: &Aig, roots: impl IntoIterator<Item = Lit>, mut see: impl FnMut(Lit, Gate)) {
+        self.marks.resize(aig.len(), 0);
+        for root in roots {
+            self.pending.push(root);
+            while let Some(lit) = self.pending.pop() {
+                if std::mem::replace(&mut self.marks[lit.node()], self.round + 1) > self.round {
+                    continue;
+                }
+                self.visited += 1;
+                let gate = aig.gate(lit);
+                if let Gate::And(left, right) = gate {
+                    self.pending.extend([right, left]);
+                }
+                see(lit.positive(), gate);
+            }
+        }
+    }
+
+    pub fn leaves(&mut self, aig: &Aig, roots: impl IntoIterator<Item = Lit>) -> Vec<(Lit, Leaf)> {
+        let mut found = Vec::new();
+        self.restart();
+        self.walk(aig, roots, |lit, gate| {
+            if let Gate::Leaf(leaf) = gate {
+                found.push((lit, leaf));
+            }
+        });
+        found
+    }
+
+    /// Whether `lit` is about a step, and not only about the state that it leaves.
+    pub fn reads_step(&mut self, aig: &Aig, lit: Lit) -> bool {
+        self.leaves(aig, [lit]).iter().any(|(_, leaf)| leaf.kind != LeafKind::Now)
+    }
+}

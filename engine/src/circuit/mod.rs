@@ -1,0 +1,14 @@
+//! The bit-level form of a model and of the questions about it. Every search works on this alone.
+
+mod aig;
+mod formula;
+mod machine;
+mod rewrite;
+mod system;
+pub mod vector;
+
+pub use aig::{Aig, Gate, Leaf, LeafKind, Lit, Walker};
+pub use formula::{Formulas, Path, PathId, Tree, TreeId};
+pub use machine::Machine;
+pub use rewrite::{Rewrite, Valuation};
+pub use system::{BitTrace, Bounds, Latch, System};

@@ -1,0 +1,99 @@
+//! Arithmetic on vectors of literals, lowest bit first. Operands have the same width unless said otherwise.
+
+use super::{Aig, Lit};
+
+pub type Bits = smallvec::SmallVec<[Lit; 8]>;
+
+/// The low `width` bits of `value` in two's complement.
+pub fn constant(value: i128, width: usize) -> Bits {
+    (0..width).map(|bit| Lit::constant(value >> bit.min(127) & 1 == 1)).collect()
+}
+
+/// Cuts `bits` to `width`, or pads them with `fill`.
+pub fn resized(bits: &[Lit], width: usize, fill: Lit) -> Bits {
+    bits.iter().copied().chain(std::iter::repeat(fill)).take(width).collect()
+}
+
+pub fn inverted(bits: &[Lit]) -> Bits {
+    bits.iter().map(|&bit| !bit).collect()
+}
+
+pub fn mux(aig: &mut Aig, select: Lit, then: &[Lit], otherwise: &[Lit]) -> Bits {
+    then.iter().zip(otherwise).map(|(&a, &b)| aig.mux(select, a, b)).collect()
+}
+
+pub fn equal(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Lit {
+    a.iter().zip(b).rev().fold(Lit::TRUE, |so_far, (&a, &b)| {
+        let same = aig.same(a, b);
+        aig.and(so_far, same)
+    })
+}
+
+fn majority(aig: &mut Aig, a: Lit, b: Lit, c: Lit) -> Lit {
+    let (both, either) = (aig.and(a, b), aig.or(a, b));
+    let carried = aig.and(either, c);
+    if both == Lit::FALSE || either == Lit::TRUE { aig.or(both, carried) } else { aig.mux(c, either, both) }
+}
+
+/// Whether `a` is below `b`, both unsigned.
+pub fn less(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Lit {
+    a.iter().zip(b).fold(Lit::FALSE, |lower, (&a, &b)| majority(aig, !a, b, lower))
+}
+
+/// Whether `bits`, unsigned, are below `limit`.
+pub fn below(aig: &mut Aig, bits: &[Lit], limit: i128) -> Lit {
+    if limit >> bits.len().min(127) > 0 { Lit::TRUE } else { less(aig, bits, &constant(limit, bits.len())) }
+}
+
+pub fn add(aig: &mut Aig, a: &[Lit], b: &[Lit], mut carry: Lit) -> Bits {
+    let sum = |(&a, &b)| {
+        let half = aig.xor(a, b);
+        let bit = aig.xor(half, carry);
+        carry = majority(aig, a, b, carry);
+        bit
+    };
+    a.iter().zip(b).map(sum).collect()
+}
+
+pub fn subtract(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Bits {
+    add(aig, a, &inverted(b), Lit::TRUE)
+}
+
+pub fn negated_if(aig: &mut Aig, condition: Lit, bits: &[Lit]) -> Bits {
+    let flipped: Bits = bits.iter().map(|&bit| aig.xor(bit, condition)).collect();
+    add(aig, &flipped, &constant(0, bits.len()), condition)
+}
+
+pub fn multiply(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Bits {
+    let constants = |bits: &[Lit]| bits.iter().filter(|bit| bit.is_constant()).count();
+    let (a, b) = if constants(a) > constants(b) { (b, a) } else { (a, b) };
+    let mut product = constant(0, a.len());
+    for (shift, &factor) in b.iter().enumerate().filter(|(_, factor)| **factor != Lit::FALSE) {
+        let row: Bits = a[..a.len() - shift].iter().map(|&bit| aig.and(bit, factor)).collect();
+        let upper = add(aig, &product[shift..], &row, Lit::FALSE);
+        product[shift..].copy_from_slice(&upper);
+    }
+    product
+}
+
+/// The unsigned quotient, as wide as `a`, and the remainder, as wide as `b`.
+pub fn divide(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> (Bits, Bits) {
+    let used = b.iter().rposition(|&bit| bit != Lit::FALSE).map_or(0, |top| top + 1);
+    let divisor = resized(b, used + 1, Lit::FALSE);
+    let (mut quotient, mut rest) = (constant(0, a.len()), constant(0, used));
+    for (position, &bit) in a.iter().enumerate().rev() {
+        rest.insert(0, bit);
+        quotient[position] = !less(aig, &rest, &divisor);
+        let reduced = subtract(aig, &rest, &divisor);
+        rest = mux(aig, quotient[position], &reduced[..used], &rest[..used]);
+    }
+    (quotient, resized(&rest, b.len(), Lit::FALSE))
+}
+
+/// Moves `bits` toward the low end by `amount`, which may have any width, and fills the gap with `fill`.
+pub fn shift_down(aig: &mut Aig, bits: &[Lit], amount: &[Lit], fill: Lit) -> Bits {
+    amount.iter().enumerate().fold(bits.into(), |bits: Bits, (weight, &select)| {
+        let moved = resized(bits.get(1 << weight.min(31)..).unwrap_or_default(), bits.len(), fill);
+        mux(aig, select, &moved, &bits)
+    })
+}

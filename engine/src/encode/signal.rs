@@ -1,0 +1,281 @@
+//! The circuit forms of values, and conversions between them.
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::number::Number;
+use crate::circuit::vector::{self, Bits};
+use crate::circuit::{Aig, Lit};
+use crate::model::{Domain, Value};
+use crate::syntax::Word;
+
+pub struct Enumeration {
+    values: Arc<[Value]>,
+    codes: FxHashMap<Value, usize>,
+}
+
+/// How the values of a variable are laid out in bits.
+#[derive(Clone)]
+pub enum Coding {
+    Bool,
+    /// The distance from `low`.
+    Range { low: i64, high: i64 },
+    /// The position in the list. Variables with the same values share one list, so they compare bit by bit.
+    Listed(Arc<Enumeration>),
+    Word { width: u32, signed: bool },
+}
+
+pub fn sorted(values: &[Value]) -> Arc<[Value]> {
+    let mut values = values.to_vec();
+    values.sort_by_key(|value| match value {
+        Value::Int(number) => (0, *number),
+        Value::Symbol(symbol) => (1, symbol.index() as i64),
+        Value::Bool(_) | Value::Word(_) => (2, 0),
+    });
+    values.into()
+}
+
+pub fn word_bits(word: &Word) -> Bits {
+    (0..word.width).map(|bit| Lit::constant(word.bits.bit(bit.into()))).collect()
+}
+
+impl Coding {
+    pub fn of(domain: &Domain) -> Coding {
+        match *domain {
+            Domain::Boolean => Coding::Bool,
+            Domain::Range { low, high } => Coding::Range { low, high },
+            Domain::Word { width, signed } => Coding::Word { width, signed },
+            Domain::Values(ref values) => {
+                Coding::Listed(Arc::new(Enumeration { values: values.clone(), codes: values.iter().cloned().zip(0..).collect() }))
+            }
+        }
+    }
+
+    /// The number of values, where some bit patterns may be unused.
+    pub fn size(&self) -> Option<i128> {
+        match self {
+            Coding::Range { low, high } => Some(i128::from(*high) - i128::from(*low) + 1),
+            Coding::Listed(list) => Some(list.values.len() as i128),
+            Coding::Bool | Coding::Word { .. } => None,
+        }
+    }
+
+    pub fn signal(&self, bits: &Bits) -> Signal {
+        match *self {
+            Coding::Bool => Signal::Bool(bits[0]),
+            Coding::Range { low, high } => Signal::Int(Number::from_offset(bits.clone(), low.into(), high.into())),
+            Coding::Listed(ref list) => Signal::Listed(bits.clone(), list.clone()),
+            Coding::Word { signed, .. } => Signal::Word(bits.clone(), signed),
+        }
+    }
+
+    pub fn decode(&self, bits: impl DoubleEndedIterator<Item = bool>) -> Value {
+        if let Coding::Word { width, signed } = *self {
+            let mut number = BigUint::ZERO;
+            (0..).zip(bits).for_each(|(position, bit)| number.set_bit(position, bit));
+            return Value::Word(Arc::new(Word { bits: number, width, signed }));
+        }
+        let code = bits.rev().fold(0u64, |code, bit| code << 1 | u64::from(bit));
+        match self {
+            Coding::Range { low, .. } => Value::Int(low.wrapping_add_unsigned(code)),
+            // An unused pattern becomes a value of no type, which replay refuses.
+            Coding::Listed(list) => list.values.get(code as usize).cloned().unwrap_or(Value::Bool(false)),
+            _ => Value::Bool(code == 1),
+        }
+    }
+
+    /// The constant bits of a value that belongs to this coding.
+    pub fn pattern(&self, value: &Value, width: usize) -> Bits {
+        match (self, value) {
+            (_, Value::Word(word)) => word_bits(word),
+            (Coding::Range { low, .. }, Value::Int(number)) => vector::constant(i128::from(*number) - i128::from(*low), width),
+            (Coding::Listed(list), _) => vector::constant(list.codes.get(value).map_or(0, |&code| code as i128), width),
+            _ => vector::constant((*value == Value::Bool(true)).into(), width),
+        }
+    }
+
+    /// `signal` in this coding, and the condition under which it is one of the coding's values.
+    pub fn store(&self, aig: &mut Aig, signal: &Signal, width: usize) -> (Bits, Lit) {
+        match (self, signal) {
+            (_, Signal::Bool(bit)) => ([*bit].into_iter().collect(), Lit::TRUE),
+            (_, Signal::Word(bits, _)) => (bits.clone(), Lit::TRUE),
+            (Coding::Listed(list), Signal::Listed(bits, other)) if Arc::ptr_eq(list, other) => (bits.clone(), Lit::TRUE),
+            (Coding::Listed(list), _) => {
+                let (mut bits, mut fits, mut misfits) = (vector::constant(0, width), Vec::new(), false);
+                for (value, guard) in signal.table_within(aig, list, &mut misfits) {
+                    let code = list.codes[&value];
+                    (0..width).filter(|bit| code >> bit & 1 == 1).for_each(|bit| bits[bit] = aig.or(bits[bit], guard));
+                    fits.push(guard);
+                }
+                (bits, if misfits { aig.any(fits) } else { Lit::TRUE })
+            }
+            (Coding::Range { low, high }, _) => {
+                let number = signal.number(aig);
+                (number.relative_to(aig, (*low).into(), width), number.within(aig, (*low).into(), (*high).into()))
+            }
+            _ => (vector::constant(0, width), Lit::FALSE),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Signal {
+    Bool(Lit),
+    Int(Number),
+    /// Bits, and whether they are signed.
+    Word(Bits, bool),
+    Listed(Bits, Arc<Enumeration>),
+    /// Each value with the condition under which it is taken. Exactly one condition holds.
+    Table(smallvec::SmallVec<[(Value, Lit); 1]>),
+}
+
+#[derive(Clone)]
+pub struct Encoded {
+    pub signal: Signal,
+    /// Where the expression has no value.
+    pub fault: Lit,
+    /// A variable whose bits line up with those of this value.
+    pub family: Option<u32>,
+}
+
+impl Encoded {
+    pub fn plain(signal: Signal) -> Encoded {
+        Encoded { signal, fault: Lit::FALSE, family: None }
+    }
+
+    pub fn truth(&self) -> Lit {
+        if let Signal::Bool(lit) = self.signal { lit } else { Lit::FALSE }
+    }
+}
+
+fn has_code(aig: &mut Aig, bits: &[Lit], code: usize) -> Lit {
+    aig.all(bits.iter().enumerate().rev().map(|(bit, lit)| lit.negated_if(code >> bit & 1 == 0)))
+}
+
+impl Signal {
+    pub fn table(&self, aig: &mut Aig) -> Vec<(Value, Lit)> {
+        match self {
+            Signal::Table(entries) => entries.to_vec(),
+            Signal::Listed(bits, list) => list.values.iter().cloned().zip(0..).map(|(v, code)| (v, has_code(aig, bits, code))).collect(),
+            Signal::Int(number) => number.values().map(|value| (Value::Int(value), self.is(aig, &Value::Int(value)))).collect(),
+            Signal::Bool(_) | Signal::Word(..) => Vec::new(),
+        }
+    }
+
+    /// The entries of the table that `list` has, without spelling out a wide range. Notes if there may be others.
+    fn table_within(&self, aig: &mut Aig, list: &Enumeration, others: &mut bool) -> Vec<(Value, Lit)> {
+        if let Signal::Int(_) = self {
+            *others = true;
+            return list.values.iter().map(|value| (value.clone(), self.is(aig, value))).collect();
+        }
+        let mut entries = self.table(aig);
+        let before = entries.len();
+        entries.retain(|(value, _)| list.codes.contains_key(value));
+        *others = entries.len() < before;
+        entries
+    }
+
+    /// Whether this is the integer or symbol `value`.
+    fn is(&self, aig: &mut Aig, value: &Value) -> Lit {
+        match (self, value) {
+            (Signal::Listed(bits, list), _) => list.codes.get(value).map_or(Lit::FALSE, |&code| has_code(aig, bits, code)),
+            (Signal::Table(entries), _) => entries.iter().find(|entry| entry.0 == *value).map_or(Lit::FALSE, |entry| entry.1),
+            (Signal::Int(number), Value::Int(other)) => number.equals(aig, &Number::constant((*other).into())),
+            _ => Lit::FALSE,
+        }
+    }
+
+    /// The integer that this is. Any symbols among its values are left out.
+    pub fn number(&self, aig: &mut Aig) -> Number {
+        match self {
+            Signal::Int(number) => number.clone(),
+            Signal::Bool(bit) => Number::from_offset([*bit].into_iter().collect(), 0, 1),
+            _ => {
+                let integer = |(value, guard)| if let Value::Int(number) = value { Some((number, guard)) } else { None };
+                let entries: Vec<(i64, Lit)> = self.table(aig).into_iter().filter_map(integer).collect();
+                Number::from_table(aig, &entries)
+            }
+        }
+    }
+
+    pub fn in_range(&self, aig: &mut Aig, low: i64, high: i64) -> Lit {
+        if let Signal::Int(number) = self {
+            return number.within(aig, low.into(), high.into());
+        }
+        let inside = |(value, _): &(Value, Lit)| matches!(value, Value::Int(number) if (low..=high).contains(number));
+        let guards: Vec<Lit> = self.table(aig).into_iter().filter(inside).map(|(_, guard)| guard).collect();
+        aig.any(guards)
+    }
+
+    pub fn equals(&self, aig: &mut Aig, other: &Signal) -> Lit {
+        match (self, other) {
+            (Signal::Bool(a), Signal::Bool(b)) => aig.same(*a, *b),
+            (Signal::Word(a, _), Signal::Word(b, _)) => vector::equal(aig, a, b),
+            (Signal::Int(a), Signal::Int(b)) => a.equals(aig, b),
+            (Signal::Table(one), any) | (any, Signal::Table(one)) if one.len() == 1 => any.is(aig, &one[0].0),
+            // Bit by bit, so that `next(x) = ...` in TRANS can be recognised as the definition of x.
+            (Signal::Listed(bits, list), any) | (any, Signal::Listed(bits, list)) => {
+                let (stored, fits) = Coding::Listed(list.clone()).store(aig, any, bits.len());
+                let same = vector::equal(aig, bits, &stored);
+                aig.and(same, fits)
+            }
+            (Signal::Table(entries), any) | (any, Signal::Table(entries)) => entries.iter().fold(Lit::FALSE, |so_far, (value, guard)| {
+                let matches = any.is(aig, value);
+                let both = aig.and(*guard, matches);
+                aig.or(so_far, both)
+            }),
+            _ => Lit::FALSE,
+        }
+    }
+
+    /// The value of the first arm whose guard holds, and of the last arm if none does.
+    pub fn first_of(aig: &mut Aig, guards: &[Lit], arms: &[Signal]) -> Signal {
+        let bits_of = |arm: &Signal| match (arm, &arms[0]) {
+            (Signal::Bool(bit), _) => Some([*bit].into_iter().collect()),
+            (Signal::Word(bits, _), _) => Some(bits.clone()),
+            (Signal::Listed(bits, list), Signal::Listed(_, first)) if Arc::ptr_eq(list, first) => Some(bits.clone()),
+            _ => None,
+        };
+        if let Some(alike) = arms.iter().map(bits_of).collect::<Option<Vec<Bits>>>() {
+            let bits = first_bits(aig, guards, alike);
+            return match &arms[0] {
+                Signal::Word(_, signed) => Signal::Word(bits, *signed),
+                Signal::Listed(_, list) => Signal::Listed(bits, list.clone()),
+                _ => Signal::Bool(bits[0]),
+            };
+        }
+        if arms.iter().all(Signal::is_integer) {
+            let numbers: Vec<Number> = arms.iter().map(|arm| arm.number(aig)).collect();
+            return Signal::Int(Number::first_of(aig, guards, &numbers));
+        }
+        let (mut entries, mut position) = (smallvec::SmallVec::<[(Value, Lit); 1]>::new(), FxHashMap::default());
+        let mut none_before = Lit::TRUE;
+        for (index, arm) in arms.iter().enumerate() {
+            let guard = if index + 1 < arms.len() { guards[index] } else { Lit::TRUE };
+            let taken = aig.and(none_before, guard);
+            none_before = aig.and(none_before, !guard);
+            for (value, condition) in arm.table(aig) {
+                let at = *position.entry(value.clone()).or_insert(entries.len());
+                entries.resize(entries.len().max(at + 1), (value, Lit::FALSE));
+                let both = aig.and(taken, condition);
+                entries[at].1 = aig.or(entries[at].1, both);
+            }
+        }
+        Signal::Table(entries)
+    }
+
+    fn is_integer(&self) -> bool {
+        match self {
+            Signal::Listed(_, list) => list.values.iter().all(|value| matches!(value, Value::Int(_))),
+            _ => matches!(self, Signal::Int(_)),
+        }
+    }
+}
+
+/// The first of `arms` whose guard holds, and the last if none does.
+pub fn first_bits(aig: &mut Aig, guards: &[Lit], mut arms: Vec<Bits>) -> Bits {
+    let last = arms.pop().unwrap_or_default();
+    arms.iter().zip(guards).rev().fold(last, |otherwise, (arm, &guard)| vector::mux(aig, guard, arm, &otherwise))
+}

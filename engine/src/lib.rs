@@ -1,0 +1,45 @@
+//! A model checker for the SMV language, compatible with NuSMV.
+//!
+//! ```
+//! use specpat_engine::{Checker, Options, Verdict, model::Model, source::Sources};
+//!
+//! let text = "MODULE main
+//!             VAR n : 0..3;
+//!             ASSIGN init(n) := 0; next(n) := (n + 1) mod 4;
+//!             LTLSPEC G n < 3";
+//! let file = Sources::default().add("counter.smv", text);
+//! let model = Model::read(text, file).expect("the model is valid");
+//! let formula = model.properties[0].formula.clone();
+//!
+//! let mut checker = Checker::new(model, Options::default()).expect("no value is out of range");
+//! let queries = checker.prepare([&formula]).expect("the property always has a value");
+//! let Verdict::Fails(counterexample) = &checker.check(&queries)[0] else { panic!("n reaches 3") };
+//! assert_eq!(counterexample.trace().steps.len(), 4);
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod bdd;
+mod budget;
+mod check;
+mod circuit;
+mod encode;
+pub mod model;
+mod reduce;
+mod replay;
+mod sat;
+mod search;
+pub mod source;
+pub mod syntax;
+mod temporal;
+
+pub use budget::{Searched, Stop};
+pub use check::{Checker, DeadEnd, EngineStatistics, Health, Move, Options, Progress, Query, Reachable, Stepper, Verdict};
+pub use num_bigint::BigUint;
+pub use replay::Counterexample;
+pub use search::{Distance, Engine};
+
+pub fn knob(name: &str, default: u64) -> u64 {
+    static KNOBS: std::sync::OnceLock<Vec<(String, u64)>> = std::sync::OnceLock::new();
+    KNOBS.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()).iter().find(|k| k.0 == name).map_or(default, |k| k.1)
+}

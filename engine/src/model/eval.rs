@@ -1,0 +1,358 @@
+//! Evaluates expressions on concrete values. It shares nothing with the encoder, so that each checks the other.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive, Zero};
+
+use super::{Model, Value};
+use crate::source::{Diagnostic, deep};
+use crate::syntax::{Expr, Function, Op, VarId, Word};
+
+/// An expression with no value. `case`, `?:`, `&`, `|` and `->` hide a fault whose value they do not need.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub at: Expr,
+    kind: FaultKind,
+}
+
+#[derive(Clone, Debug)]
+enum FaultKind {
+    NoArm,
+    ZeroDivisor,
+    Index(i64),
+    Shift(BigInt),
+    Overflow,
+    OutOfRange(VarId, Value),
+    IllTyped,
+}
+
+impl Fault {
+    pub fn explain(&self, model: &Model) -> Diagnostic {
+        let (message, help) = match &self.kind {
+            FaultKind::NoArm => (
+                "no arm of this `case` applies".to_string(),
+                Some("the arms must cover every declared value, reachable or not; add a last arm `TRUE : ...;`"),
+            ),
+            FaultKind::ZeroDivisor => ("this divides by zero".to_string(), Some("guard it: `d != 0 ? n / d : 0`")),
+            FaultKind::Index(index) => {
+                (format!("the index {index} is outside the array"), Some("guard it with `case`, or narrow the index's range"))
+            }
+            FaultKind::Shift(amount) => (format!("a shift by {amount} is outside the width of the word"), None),
+            FaultKind::Overflow => ("this value does not fit in 64 bits".to_string(), None),
+            FaultKind::OutOfRange(var, value) => {
+                let variable = model.variable(*var);
+                let (value, domain) = (model.show(value), model.show_domain(&variable.domain));
+                (
+                    format!("`{}` has the type {domain}, but is assigned {value}", variable.name),
+                    Some("every declared value counts, reachable or not; guard the assignment with `case`, or widen the type"),
+                )
+            }
+            FaultKind::IllTyped => ("this has no single value".to_string(), None),
+        };
+        Diagnostic::new(self.at.span(), message).maybe_help(help)
+    }
+}
+
+type Evaluated<T> = Result<T, Fault>;
+
+fn fault<T>(at: &Expr, kind: FaultKind) -> Evaluated<T> {
+    Err(Fault { at: at.clone(), kind })
+}
+
+/// One member of a set, or a run of them.
+enum Members {
+    One(Value),
+    Range(i64, i64),
+}
+
+impl Members {
+    fn values(&self) -> impl Iterator<Item = Value> {
+        let (one, range) = match self {
+            Members::One(value) => (Some(value.clone()), None),
+            Members::Range(low, high) => (None, Some(*low..=*high)),
+        };
+        one.into_iter().chain(range.into_iter().flatten().map(Value::Int))
+    }
+
+    fn contains(&self, value: &Value) -> bool {
+        match (self, value) {
+            (Members::One(member), _) => member == value,
+            (Members::Range(low, high), Value::Int(number)) => (low..=high).contains(&number),
+            _ => false,
+        }
+    }
+}
+
+/// Evaluates over one step: the values of all variables now, and in the next state.
+pub struct Evaluator<'a> {
+    model: &'a Model,
+    states: [&'a [Value]; 2],
+    time: usize,
+    defines: [Vec<Option<Value>>; 2],
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(model: &'a Model, now: &'a [Value], next: &'a [Value]) -> Self {
+        Evaluator { model, states: [now, next], time: 0, defines: Default::default() }
+    }
+
+    pub fn truth(&mut self, expr: &Expr) -> Evaluated<bool> {
+        Ok(self.value(expr)? == Value::Bool(true))
+    }
+
+    /// Whether `value` is the value of `expr`, or one of them if it is a set.
+    pub fn allows(&mut self, expr: &Expr, value: &Value) -> Evaluated<bool> {
+        let mut found = false;
+        self.members(expr, &mut |members| found |= members.contains(value))?;
+        Ok(found)
+    }
+
+    /// Checks that every value of `expr` is one that `var` can take.
+    pub fn fits(&mut self, var: VarId, expr: &Expr) -> Evaluated<()> {
+        let (domain, mut stray) = (&self.model.variable(var).domain, None);
+        self.members(expr, &mut |members| {
+            let last = members.values().take(1).chain(match members {
+                Members::Range(_, high) => Some(Value::Int(high)),
+                Members::One(_) => None,
+            });
+            stray = stray.take().or_else(|| last.chain(members.values()).find(|value| !domain.contains(value)));
+        })?;
+        stray.map_or(Ok(()), |value| fault(expr, FaultKind::OutOfRange(var, value)))
+    }
+
+    /// The variables whose values show why `fault` occurs.
+    pub fn read_by(&mut self, fault: &Fault) -> Vec<VarId> {
+        let mut culprit = &fault.at;
+        let roots: Vec<&Expr> = match fault.kind {
+            FaultKind::NoArm => culprit.args().iter().step_by(2).collect(),
+            FaultKind::Index(_) => vec![&culprit.args()[0]],
+            FaultKind::ZeroDivisor | FaultKind::Shift(_) => vec![&culprit.args()[1]],
+            _ => {
+                let mut roots = Vec::new();
+                while matches!(culprit.op(), Op::Case | Op::Ite)
+                    && let Ok(arm) = self.chosen(culprit)
+                {
+                    let before = culprit.args().iter().take_while(|arg| !std::ptr::eq(*arg, arm));
+                    roots.extend(before.step_by(2).last());
+                    culprit = arm;
+                }
+                [roots, vec![culprit]].concat()
+            }
+        };
+        self.model.support(roots).into_iter().collect()
+    }
+
+    fn members(&mut self, expr: &Expr, see: &mut impl FnMut(Members)) -> Evaluated<()> {
+        deep(|| {
+            match (expr.op(), expr.args()) {
+                (Op::Set | Op::Union, args) => args.iter().try_for_each(|arg| self.members(arg, see))?,
+                (Op::Range, [low, high]) => see(Members::Range(self.int(low)?, self.int(high)?)),
+                (Op::Define(id), _) if self.model.define(*id).is_set => self.members(&self.model.define(*id).body, see)?,
+                (Op::NextState, [inner]) => self.later(|this| this.members(inner, see))?,
+                (Op::Case | Op::Ite | Op::Cell { .. }, _) => self.chosen(expr).and_then(|arm| self.members(arm, see))?,
+                _ => see(Members::One(self.value(expr)?)),
+            }
+            Ok(())
+        })
+    }
+
+    fn later<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let time = std::mem::replace(&mut self.time, 1);
+        let result = evaluate(self);
+        self.time = time;
+        result
+    }
+
+    fn chosen<'e>(&mut self, expr: &'e Expr) -> Evaluated<&'e Expr> {
+        let args = expr.args();
+        match expr.op() {
+            Op::Ite => Ok(&args[if self.truth(&args[0])? { 1 } else { 2 }]),
+            Op::Cell { low } => {
+                let index = self.int(&args[0])?;
+                let offset = index.checked_sub(*low).and_then(|offset| usize::try_from(offset).ok());
+                offset.and_then(|offset| args[1..].get(offset)).map_or_else(|| fault(expr, FaultKind::Index(index)), Ok)
+            }
+            _ => {
+                for arm in args.chunks(2) {
+                    if self.truth(&arm[0])? {
+                        return Ok(&arm[1]);
+                    }
+                }
+                fault(expr, FaultKind::NoArm)
+            }
+        }
+    }
+
+    fn int(&mut self, expr: &Expr) -> Evaluated<i64> {
+        match self.value(expr)? {
+            Value::Int(number) => Ok(number),
+            _ => fault(expr, FaultKind::IllTyped),
+        }
+    }
+
+    #[inline]
+    pub fn value(&mut self, expr: &Expr) -> Evaluated<Value> {
+        match expr.op() {
+            Op::Bool(truth) => Ok(Value::Bool(*truth)),
+            Op::Int(number) => Ok(Value::Int(*number)),
+            Op::Symbol(id) => Ok(Value::Symbol(*id)),
+            Op::Var(var) => self.states[self.time].get(var.index()).cloned().map_or_else(|| fault(expr, FaultKind::IllTyped), Ok),
+            _ => deep(|| self.compound(expr)),
+        }
+    }
+
+    fn compound(&mut self, expr: &Expr) -> Evaluated<Value> {
+        let args = expr.args();
+        match expr.op() {
+            Op::Word(word) => Ok(Value::Word(word.clone())),
+            Op::Define(id) => {
+                if let Some(Some(known)) = self.defines[self.time].get(id.index()) {
+                    return Ok(known.clone());
+                }
+                let value = self.value(&self.model.define(*id).body)?;
+                self.defines[self.time].resize(self.model.defines.len(), None);
+                self.defines[self.time][id.index()] = Some(value.clone());
+                Ok(value)
+            }
+            Op::NextState => self.later(|this| this.value(&args[0])),
+            Op::Case | Op::Ite | Op::Cell { .. } => self.chosen(expr).and_then(|arm| self.value(arm)),
+            Op::And | Op::Or | Op::Implies => self.junction(expr),
+            Op::Eq | Op::Ne => Ok(Value::Bool((self.value(&args[0])? == self.value(&args[1])?) == (*expr.op() == Op::Eq))),
+            Op::In => {
+                let (mut left, mut right) = (Vec::new(), Vec::new());
+                self.members(&args[0], &mut |members| left.push(members))?;
+                self.members(&args[1], &mut |members| right.push(members))?;
+                let included = |value: Value| right.iter().any(|members| members.contains(&value));
+                Ok(Value::Bool(left.iter().flat_map(Members::values).all(included)))
+            }
+            Op::Call(Function::Count) => {
+                args.iter().try_fold(0, |count, arg| Ok(count + i64::from(self.truth(arg)?))).map(Value::Int)
+            }
+            _ => {
+                let values: smallvec::SmallVec<[Value; 3]> = args.iter().map(|arg| self.value(arg)).collect::<Evaluated<_>>()?;
+                apply(expr.op(), &values).or_else(|kind| fault(expr, kind))
+            }
+        }
+    }
+
+    /// `&`, `|` and `->`, which one operand can decide even if another has no value.
+    fn junction(&mut self, expr: &Expr) -> Evaluated<Value> {
+        let decisive = *expr.op() != Op::And;
+        let (mut pending, mut word) = (None, None::<Value>);
+        for (position, arg) in expr.args().iter().enumerate() {
+            let mut value = self.value(arg);
+            if *expr.op() == Op::Implies && position == 0 {
+                value = value.and_then(|value| apply(&Op::Not, &[value]).or_else(|kind| fault(arg, kind)));
+            }
+            match (value, word.take()) {
+                (Ok(Value::Bool(truth)), _) if truth == decisive => return Ok(Value::Bool(decisive)),
+                (Ok(Value::Bool(_)), _) => {}
+                (Ok(value), None) => word = Some(value),
+                (Ok(value), Some(so_far)) => {
+                    let op = if decisive { Op::Or } else { Op::And };
+                    word = Some(apply(&op, &[so_far, value]).or_else(|kind| fault(expr, kind))?);
+                }
+                (Err(found), _) => pending = pending.or(Some(found)),
+            }
+        }
+        pending.map_or(Ok(word.unwrap_or(Value::Bool(!decisive))), Err)
+    }
+}
+
+fn compare(op: &Op, ordering: Ordering) -> Option<Value> {
+    Some(Value::Bool(match op {
+        Op::Lt => ordering.is_lt(),
+        Op::Le => ordering.is_le(),
+        Op::Gt => ordering.is_gt(),
+        Op::Ge => ordering.is_ge(),
+        _ => return None,
+    }))
+}
+
+fn apply(op: &Op, values: &[Value]) -> Result<Value, FaultKind> {
+    use Value::{Bool, Int};
+    let exact = |result: Option<i64>| result.map(Int).ok_or(FaultKind::Overflow);
+    match (op, values) {
+        (_, [Value::Word(word), rest @ ..]) => apply_to_word(op, word, rest),
+        (Op::Not, [Bool(a)]) => Ok(Bool(!a)),
+        (Op::Xor, [Bool(a), Bool(b)]) => Ok(Bool(a != b)),
+        (Op::Xnor | Op::Iff, [Bool(a), Bool(b)]) => Ok(Bool(a == b)),
+        (Op::Call(Function::Bool), [Bool(a)]) => Ok(Bool(*a)),
+        (Op::Call(Function::Bool), [Int(a)]) => Ok(Bool(*a != 0)),
+        (Op::Call(Function::ToInt), [Bool(a)]) => Ok(Int(i64::from(*a))),
+        (Op::Call(Function::ToInt), [Int(a)]) => Ok(Int(*a)),
+        (Op::Call(Function::Word1), [Bool(a)]) => Ok(Value::Word(Arc::new(Word::wrapping(u8::from(*a).into(), 1, false)))),
+        (Op::Call(Function::Abs), [Int(a)]) => exact(a.checked_abs()),
+        (Op::Call(Function::Min), [Int(a), Int(b)]) => Ok(Int(*a.min(b))),
+        (Op::Call(Function::Max), [Int(a), Int(b)]) => Ok(Int(*a.max(b))),
+        (Op::Neg, [Int(a)]) => exact(a.checked_neg()),
+        (Op::Add, [Int(a), Int(b)]) => exact(a.checked_add(*b)),
+        (Op::Sub, [Int(a), Int(b)]) => exact(a.checked_sub(*b)),
+        (Op::Mul, [Int(a), Int(b)]) => exact(a.checked_mul(*b)),
+        (Op::Div | Op::Mod, [Int(_), Int(0)]) => Err(FaultKind::ZeroDivisor),
+        (Op::Div, [Int(a), Int(b)]) => exact(a.checked_div(*b)),
+        (Op::Mod, [Int(a), Int(b)]) => exact(a.checked_rem(*b)),
+        (_, [Int(a), Int(b)]) => compare(op, a.cmp(b)).ok_or(FaultKind::IllTyped),
+        _ => Err(FaultKind::IllTyped),
+    }
+}
+
+fn apply_to_word(op: &Op, word: &Word, rest: &[Value]) -> Result<Value, FaultKind> {
+    let (a, mut width, mut signed) = (word.value(), word.width, word.signed);
+    let b = match rest.first() {
+        Some(Value::Word(other)) => other.value(),
+        Some(Value::Int(number)) => BigInt::from(*number),
+        _ => BigInt::ZERO,
+    };
+    let small = b.to_u32();
+    let result = match (op, rest) {
+        (Op::Not, _) => !a,
+        (Op::And, _) => a & b,
+        (Op::Or, _) => a | b,
+        (Op::Xor, _) => a ^ b,
+        (Op::Xnor | Op::Iff, _) => !(a ^ b),
+        (Op::Neg, _) => -a,
+        (Op::Add, _) => a + b,
+        (Op::Sub, _) => a - b,
+        (Op::Mul, _) => a * b,
+        (Op::Div | Op::Mod, _) if b.is_zero() => return Err(FaultKind::ZeroDivisor),
+        (Op::Div, _) => a / b,
+        (Op::Mod, _) => a % b,
+        (Op::Shl | Op::Shr, _) => match small.filter(|&amount| amount <= width) {
+            Some(amount) if *op == Op::Shl => a << amount,
+            Some(amount) => a >> amount,
+            None => return Err(FaultKind::Shift(b)),
+        },
+        (Op::Concat, [Value::Word(low)]) => {
+            (width, signed) = (width + low.width, false);
+            (a << low.width) | BigInt::from(low.bits.clone())
+        }
+        (Op::Slice, [Value::Int(high), Value::Int(low)]) => {
+            (width, signed) = ((high - low + 1) as u32, false);
+            a >> *low
+        }
+        (Op::Call(Function::Abs), _) => a.abs(),
+        (Op::Call(Function::Min), _) => a.min(b),
+        (Op::Call(Function::Max), _) => a.max(b),
+        (Op::Call(Function::Bool), _) => return Ok(Value::Bool(!a.is_zero())),
+        (Op::Call(Function::ToInt), _) => return a.to_i64().map(Value::Int).ok_or(FaultKind::Overflow),
+        (Op::Call(Function::Signed | Function::Unsigned), _) => {
+            signed = !signed;
+            a
+        }
+        (Op::Call(Function::Extend), _) => {
+            width += small.ok_or(FaultKind::IllTyped)?;
+            a
+        }
+        (Op::Call(Function::Resize), _) => {
+            width = small.ok_or(FaultKind::IllTyped)?;
+            // Narrowing a signed word keeps its sign, above the low bits that remain.
+            let sign = BigInt::from(1) << (width - 1);
+            if word.is_negative() { a | sign } else if signed { a & !sign } else { a }
+        }
+        _ => return compare(op, a.cmp(&b)).ok_or(FaultKind::IllTyped),
+    };
+    Ok(Value::Word(Arc::new(Word::wrapping(result, width, signed))))
+}

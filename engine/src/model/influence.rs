@@ -1,0 +1,76 @@
+//! Which variables can affect which, judged from the text of the model.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::Model;
+use crate::syntax::ast::Section;
+use crate::syntax::{Expr, Op, VarId};
+
+pub struct Influence<'a> {
+    model: &'a Model,
+    /// For each variable, the groups of variables that it brings along.
+    needs: Vec<Vec<usize>>,
+    groups: Vec<BTreeSet<VarId>>,
+}
+
+impl Model {
+    /// The variables that `roots` read, through definitions.
+    pub fn support<'a>(&'a self, roots: impl IntoIterator<Item = &'a Expr>) -> BTreeSet<VarId> {
+        let (mut found, mut seen) = (BTreeSet::new(), FxHashSet::default());
+        let mut pending: Vec<&Expr> = roots.into_iter().collect();
+        while let Some(expr) = pending.pop() {
+            match *expr.op() {
+                Op::Var(var) => {
+                    found.insert(var);
+                }
+                Op::Define(id) if seen.insert(id) => pending.push(&self.define(id).body),
+                _ => pending.extend(expr.args()),
+            }
+        }
+        found
+    }
+
+    pub fn fairness_conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.constraints_in(Section::Justice).chain(self.compassion.iter().flat_map(|(demand, answer)| [demand, answer]))
+    }
+}
+
+impl<'a> Influence<'a> {
+    /// An assigned variable depends on what it reads; the variables of one constraint depend on each other.
+    pub fn new(model: &'a Model) -> Self {
+        let mut influence = Influence { model, needs: vec![Vec::new(); model.variables.len()], groups: Vec::new() };
+        for assignment in &model.assignments {
+            influence.needs[assignment.var.index()].push(influence.groups.len());
+            influence.groups.push(model.support([&assignment.value]));
+        }
+        let restricting = model.constraints.iter().filter(|found| found.section != Section::Justice);
+        let mut pending: Vec<&Expr> = restricting.map(|found| &found.condition).collect();
+        while let Some(condition) = pending.pop() {
+            if *condition.op() == Op::And {
+                pending.extend(condition.args());
+                continue;
+            }
+            let group = model.support([condition]);
+            group.iter().for_each(|var| influence.needs[var.index()].push(influence.groups.len()));
+            influence.groups.push(group);
+        }
+        influence
+    }
+
+    /// The variables that can affect `roots`.
+    pub fn cone(&self, roots: impl IntoIterator<Item = &'a Expr>) -> BTreeSet<VarId> {
+        let mut cone = self.model.support(roots);
+        let mut pending: Vec<VarId> = cone.iter().copied().collect();
+        let mut used = vec![false; self.groups.len()];
+        while let Some(var) = pending.pop() {
+            for &group in &self.needs[var.index()] {
+                if !std::mem::replace(&mut used[group], true) {
+                    pending.extend(self.groups[group].iter().filter(|&&other| cone.insert(other)));
+                }
+            }
+        }
+        cone
+    }
+}

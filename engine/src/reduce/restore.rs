@@ -1,0 +1,70 @@
+//! Completes a run of a cone to a run of the whole system, by simulating the latches that were left out.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::circuit::{Aig, BitTrace, Latch, Lit, System, Valuation};
+
+/// The latches outside the cone may need many turns of a loop to repeat. A trace grows by at most this many steps.
+const MAX_UNROLLING: usize = 1000;
+
+/// A run of the whole system, with each step in the form that the caller reads off it.
+pub struct Restored<Step> {
+    pub steps: Vec<Step>,
+    pub loop_start: Option<usize>,
+    /// If the loop could not be closed: the state that really follows the last.
+    pub overshoot: Option<Step>,
+}
+
+#[derive(Default)]
+pub struct Restorer {
+    valuation: Valuation,
+}
+
+impl Restorer {
+    pub fn restore<Step>(
+        &mut self,
+        aig: &Aig,
+        system: &System,
+        trace: &BitTrace,
+        mut read: impl FnMut(&mut Valuation) -> Step,
+    ) -> Restored<Step> {
+        let column: FxHashMap<Lit, usize> = trace.leaves.iter().copied().zip(0..).collect();
+        let (kept, dropped): (Vec<&Latch>, Vec<&Latch>) = system.latches.iter().partition(|latch| column.contains_key(&latch.now));
+        let kept: Vec<(Lit, usize)> = kept.iter().map(|latch| (latch.next, column[&latch.now])).collect();
+        let valuation = &mut self.valuation;
+        let load = |valuation: &mut Valuation, at: usize| {
+            valuation.restart(aig);
+            trace.leaves.iter().zip(&trace.steps[at]).for_each(|(&leaf, &value)| valuation.set(leaf, value));
+        };
+
+        valuation.definitions = dropped.iter().filter_map(|latch| Some((latch.now.node(), latch.init?))).collect();
+        load(valuation, 0);
+        let mut outside: Vec<bool> = dropped.iter().map(|latch| valuation.get(aig, latch.now)).collect();
+        valuation.definitions = dropped.iter().filter_map(|latch| Some((latch.next.node(), latch.step?))).collect();
+
+        let (mut steps, mut turns, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        let mut position = Some(0);
+        while let Some(at) = position {
+            if trace.loop_start == Some(at) {
+                if !seen.insert(outside.clone()) {
+                    let loop_start = turns.iter().find(|(state, _)| *state == outside).map(|&(_, start)| start);
+                    return Restored { steps, loop_start, overshoot: None };
+                }
+                if steps.len() > trace.steps.len() + MAX_UNROLLING {
+                    let overshoot = steps.drain(trace.steps.len()..).next();
+                    return Restored { steps, loop_start: trace.loop_start, overshoot };
+                }
+                turns.push((outside.clone(), steps.len()));
+            }
+            load(valuation, at);
+            dropped.iter().zip(&outside).for_each(|(latch, &value)| valuation.set(latch.now, value));
+            steps.push(read(valuation));
+            position = if at + 1 < trace.steps.len() { Some(at + 1) } else { trace.loop_start };
+            if let Some(following) = position {
+                kept.iter().for_each(|&(next, column)| valuation.set(next, trace.steps[following][column]));
+                outside = dropped.iter().map(|latch| valuation.get(aig, latch.next)).collect();
+            }
+        }
+        Restored { steps, loop_start: None, overshoot: None }
+    }
+}

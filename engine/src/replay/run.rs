@@ -1,0 +1,88 @@
+//! Checks that a trace starts in an initial state, takes only legal steps, and loops fairly.
+
+use super::Replay;
+use crate::model::{Evaluator, Influence, Model, Trace, Value};
+use crate::syntax::ast::{Moment, Role, Section};
+use crate::syntax::{Expr, VarId};
+
+fn ensure(holds: bool, problem: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(problem()) }
+}
+
+/// Checks the assignments of one moment and the constraints of one section. `skip` lists variables left unchecked.
+fn obeys(model: &Model, moment: Moment, now: &[Value], next: &[Value], skip: &[VarId]) -> Result<(), String> {
+    let (section, assigned) = match moment {
+        Moment::Init => (Section::Init, now),
+        Moment::Always => (Section::Invar, now),
+        Moment::Next => (Section::Trans, next),
+    };
+    let mut evaluator = Evaluator::new(model, now, next);
+    for assignment in model.assignments.iter().filter(|found| found.moment == moment && !skip.contains(&found.var)) {
+        let allowed = evaluator.allows(&assignment.value, &assigned[assignment.var.index()]);
+        ensure(allowed.unwrap_or(false), || format!("`{}` breaks its assignment", model.variable(assignment.var).name))?;
+    }
+    model.constraints_in(section).try_for_each(|condition| {
+        ensure(evaluator.truth(condition).unwrap_or(false), || format!("a {section:?} constraint is broken"))
+    })
+}
+
+fn check_state(model: &Model, state: &[Value]) -> Result<(), String> {
+    ensure(state.len() == model.variables.len(), || "a step lacks variables".to_string())?;
+    for (variable, value) in model.variables.iter().zip(state) {
+        ensure(variable.domain.contains(value), || format!("`{}` is outside its type", variable.name))?;
+    }
+    obeys(model, Moment::Always, state, &[], &[])
+}
+
+fn check_move(model: &Model, now: &[Value], next: &[Value], skip: &[VarId]) -> Result<(), String> {
+    for (at, variable) in model.variables.iter().enumerate() {
+        ensure(variable.role != Role::Frozen || now[at] == next[at], || format!("frozen `{}` changes", variable.name))?;
+    }
+    obeys(model, Moment::Next, now, next, skip)
+}
+
+impl Replay {
+    pub(super) fn check_run(&mut self, model: &Model, trace: &Trace, property: Option<&Expr>, rests_from: Option<usize>) -> Result<(), String> {
+        let first = trace.steps.first().ok_or("the trace is empty")?;
+        check_state(model, first)?;
+        obeys(model, Moment::Init, first, &[], &[])?;
+        for (at, now) in trace.steps.iter().enumerate() {
+            let Some(following) = trace.successor(at) else { break };
+            let next = &trace.steps[following];
+            if rests_from.is_some_and(|first| at >= first) {
+                let same = model.state_variables().all(|var| now[var.index()] == next[var.index()]);
+                ensure(same, || format!("step {at} leaves a dead end"))?;
+                continue;
+            }
+            let skip = if following <= at { &trace.drifting[..] } else { &[] };
+            let step = (now.clone(), next.clone());
+            if !self.confirmed.contains(&step) {
+                let checked = check_state(model, next).and_then(|()| check_move(model, now, next, skip));
+                checked.map_err(|problem| format!("after step {at}, {problem}"))?;
+                self.confirmed.extend(skip.is_empty().then_some(step));
+            }
+        }
+        self.check_drift(model, trace, property)?;
+        match trace.loop_start {
+            Some(start) if rests_from.is_none() => check_fairness(model, &trace.steps[start..]),
+            _ => Ok(()),
+        }
+    }
+
+    /// Variables that do not close the loop must have no say in anything that was judged.
+    fn check_drift(&self, model: &Model, trace: &Trace, property: Option<&Expr>) -> Result<(), String> {
+        if trace.drifting.is_empty() {
+            return Ok(());
+        }
+        let judged = model.constraints.iter().map(|found| &found.condition).chain(model.fairness_conditions());
+        let cone = Influence::new(model).cone(judged.chain(&self.assumptions).chain(property));
+        ensure(trace.drifting.iter().all(|var| !cone.contains(var)), || "the loop does not close".to_string())
+    }
+}
+
+fn check_fairness(model: &Model, cycle: &[Vec<Value>]) -> Result<(), String> {
+    let recurs = |condition: &Expr| cycle.iter().any(|step| Evaluator::new(model, step, &[]).truth(condition).unwrap_or(false));
+    let fair = model.constraints_in(Section::Justice).all(recurs)
+        && model.compassion.iter().all(|(demand, answer)| !recurs(demand) || recurs(answer));
+    ensure(fair, || "the loop is not fair".to_string())
+}

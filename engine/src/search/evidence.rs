@@ -1,0 +1,138 @@
+//! Builds the run that shows why a formula holds in a state.
+
+use super::fixpoint::Evaluation;
+use super::space::Space;
+use super::{Answer, Evidence};
+use crate::budget::{Searched, Stop};
+use crate::circuit::{Lit, Tree, TreeId};
+use crate::source::deep;
+
+pub struct Run<S: Space> {
+    /// Each state, with the justice condition that the step leaving it has to meet.
+    states: Vec<(S::State, Option<usize>)>,
+    /// If set, the last state repeats the one at this index.
+    loop_start: Option<usize>,
+}
+
+fn lost() -> Stop {
+    Stop::Internal("a fixpoint promised a path that does not exist".to_string())
+}
+
+impl<S: Space> Run<S> {
+    pub fn along(path: Vec<S::State>) -> Self {
+        Run { states: path.into_iter().map(|state| (state, None)).collect(), loop_start: None }
+    }
+
+    fn last(&self) -> S::State {
+        self.states[self.states.len() - 1].0.clone()
+    }
+}
+
+impl<S: Space> Evaluation<'_, S> {
+    pub fn finish(&mut self, mut run: Run<S>, evidence: Evidence) -> Searched<Answer> {
+        if evidence == Evidence::Lasso && run.loop_start.is_none() {
+            let fair = self.fair()?;
+            self.lasso(&fair, &[], &mut run)?;
+        }
+        let mut trace = self.space.spell(&run.states)?;
+        if run.loop_start.is_some() {
+            trace.steps.pop();
+            trace.loop_start = run.loop_start;
+        }
+        Ok(Answer::Yes(Some(trace)))
+    }
+
+    /// Whether one path could show that `id` has the value `truth`.
+    fn has_path(&self, id: TreeId, truth: bool) -> bool {
+        match self.context.formulas[id] {
+            Tree::Atom(_) => false,
+            Tree::Not(a) => self.has_path(a, !truth),
+            Tree::And(a, b) | Tree::Or(a, b) => deep(|| self.has_path(b, truth) || self.has_path(a, truth)),
+            Tree::Next(_) | Tree::Until(..) | Tree::Always(..) => truth,
+        }
+    }
+
+    /// Extends `run`, in whose last state `id` has the value `truth`, to show as much of the reason as one path can.
+    pub fn show(&mut self, id: TreeId, truth: bool, run: &mut Run<S>) -> Searched<()> {
+        let (following, truth) = match &self.context.formulas[id] {
+            Tree::Not(a) => (*a, !truth),
+            tree @ (Tree::And(a, b) | Tree::Or(a, b)) if matches!(tree, Tree::And(..)) == truth => {
+                (if self.has_path(*a, truth) { *a } else { *b }, truth)
+            }
+            Tree::And(a, b) | Tree::Or(a, b) => {
+                let first = self.holding(*a)?;
+                (if self.space.contains(&first, &run.last()) == truth { *a } else { *b }, truth)
+            }
+            Tree::Next(a) if truth => {
+                let into = self.holding_fairly(*a)?;
+                self.step(&into, None, run)?;
+                (*a, true)
+            }
+            Tree::Until(hold, goal) if truth => {
+                let (within, to) = (self.holding(*hold)?, self.holding_fairly(*goal)?);
+                self.walk(&within, &to, run)?.map_err(|_| lost())?;
+                (*goal, true)
+            }
+            Tree::Always(_, recurring) if truth => return self.holding(id).and_then(|hold| self.lasso(&hold, recurring, run)),
+            _ => return Ok(()),
+        };
+        deep(|| self.show(following, truth, run))
+    }
+
+    fn step(&mut self, into: &S::Set, via: Option<usize>, run: &mut Run<S>) -> Searched<()> {
+        let state = self.space.step(&run.last(), into, via)?.ok_or_else(lost)?;
+        run.states.last_mut().into_iter().for_each(|last| last.1 = via);
+        run.states.push((state, None));
+        Ok(())
+    }
+
+    fn walk(&mut self, within: &S::Set, to: &S::Set, run: &mut Run<S>) -> Searched<Result<(), S::Set>> {
+        let route = self.space.path(&run.last(), within, to)?;
+        Ok(route.map(|path| run.states.extend(path.into_iter().skip(1).map(|state| (state, None)))))
+    }
+
+    /// Ends `run` with a fair loop within `hold`, from every state of which one can be reached.
+    fn lasso(&mut self, hold: &S::Set, recurring: &[Lit], run: &mut Run<S>) -> Searched<()> {
+        let system = self.system;
+        let core = if system.compassion.is_empty() { hold.clone() } else { self.always(hold, recurring)?.0 };
+        self.walk(hold, &core, run)?.map_err(|_| lost())?;
+        let demands = 0..system.justice.len() + recurring.len();
+        let meeting: Vec<S::Set> = demands.map(|index| self.demand(index, recurring, &core)).collect::<Searched<_>>()?;
+        // Each failure to close the loop moves on to a lower component, and in a bottom one it cannot fail.
+        for attempt in 0.. {
+            let start = run.states.len() - 1;
+            let home = self.space.singleton(&run.last());
+            let mut unmet: Vec<usize> = (0..meeting.len()).collect();
+            while !unmet.is_empty() {
+                let here = unmet.iter().position(|&index| self.space.contains(&meeting[index], &run.last()));
+                let index = unmet.remove(here.unwrap_or(0));
+                self.walk(&core, &meeting[index], run)?.map_err(|_| lost())?;
+                self.step_toward(&home, &core, Some(index).filter(|&index| index < system.justice.len()), run)?;
+            }
+            for &(_, answer) in &system.compassion {
+                let answer = self.space.atom(self.context.aig, answer).and_then(|answer| self.space.and(&answer, &core))?;
+                // Where no answer can be reached, no demand can either.
+                self.walk(&core, &answer, run)?.ok();
+            }
+            if run.states.len() - 1 == start {
+                self.step_toward(&home, &core, None, run)?;
+            }
+            match self.walk(&core, &home, run)? {
+                Ok(()) => {
+                    run.loop_start = Some(start);
+                    break;
+                }
+                // Small moves keep the run short; after a few, a long one keeps the search short.
+                Err(farthest) if attempt >= 2 => self.walk(&core, &farthest, run)?.map_err(|_| lost())?,
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes one step within `core`, straight to `home` if that is possible.
+    fn step_toward(&mut self, home: &S::Set, core: &S::Set, via: Option<usize>, run: &mut Run<S>) -> Searched<()> {
+        let goes_home = self.space.step(&run.last(), home, via)?.is_some();
+        self.step(if goes_home { home } else { core }, via, run)
+    }
+}

@@ -1,0 +1,266 @@
+//! Lists the reachable states, breadth first.
+//!
+//! Latches that take a fresh value on every step, whatever the state, are *late*. The states that differ only in them
+//! form a block and have the same predecessors, so an edge leads from a state to a whole block.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::program::{LANES, Outcome, Program, bit};
+use crate::budget::{Budget, Searched, Stop};
+use crate::circuit::{Aig, LeafKind, Lit, Machine, System, Walker};
+
+const MAX_STATES: usize = 12_000_000;
+const MAX_EDGES: usize = 60_000_000;
+/// With more initial states or late valuations than this, or more work for each state, diagrams do better.
+const MAX_FAN: usize = 1 << 16;
+
+const TOO_LARGE: Stop = Stop::Unsupported("the model has too many states or inputs to list them one by one");
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub from: u32,
+    pub block: u32,
+}
+
+pub struct Graph {
+    pub machine: Machine,
+    /// The words in one state. It has a bit for each latch.
+    pub words: usize,
+    /// States are numbered from these on, and then block by block.
+    initial: Vec<u64>,
+    lates: Vec<u64>,
+    late_inputs: Vec<Vec<Lit>>,
+    cores: Vec<u64>,
+    table: HashTable<u32>,
+    /// For each block, a predecessor on a shortest path.
+    pub parents: Vec<u32>,
+    pub edges: Vec<Edge>,
+    /// For each edge, the conditions of `on_steps` that it meets.
+    pub marks: Vec<u32>,
+    /// The justice conditions that read inputs, by their index.
+    pub on_steps: Vec<usize>,
+    pub justice: Vec<Lit>,
+    program: Program,
+    /// The states before `queued` have been handed to the program, and those before `expanded` have all their edges.
+    queued: usize,
+    pub expanded: usize,
+    /// The first state after each layer.
+    pub layers: Vec<usize>,
+    lanes_run: usize,
+    failure: Option<Stop>,
+    pub budget: Budget,
+}
+
+/// The distinct valuations of `outputs` under `constraint`, each with inputs that give it.
+fn valuations(aig: &Aig, outputs: &[Lit], constraint: Lit, budget: &Budget) -> Searched<(Vec<u64>, Vec<Vec<Lit>>)> {
+    let mut program = Program::new(aig, &[], outputs, constraint);
+    let (leaves, mut seen) = (program.inputs().to_vec(), FxHashSet::default());
+    let (mut rows, mut inputs, mut batches) = (Vec::new(), Vec::new(), 0);
+    program.add(0, []);
+    while program.waiting() > 0 {
+        budget.spend(program.run(|outcome| {
+            if seen.insert(outcome.outputs.to_vec()) {
+                rows.extend(outcome.outputs);
+                inputs.push(true_inputs(&leaves, &outcome));
+            }
+        }))?;
+        batches += 1;
+        if inputs.len() > MAX_FAN || batches > MAX_FAN / 8 {
+            return Err(TOO_LARGE);
+        }
+    }
+    Ok((rows, inputs))
+}
+
+fn true_inputs(leaves: &[Lit], outcome: &Outcome<'_>) -> Vec<Lit> {
+    (0..).zip(leaves).filter(|&(at, _)| bit(outcome.inputs, at)).map(|(_, &leaf)| leaf).collect()
+}
+
+/// For each of `roots`, whether it shares no input, however indirectly, with anything that reads the state or is `pinned`.
+fn independent(aig: &Aig, roots: &[Lit], pinned: &[Lit]) -> Vec<bool> {
+    let mut parts = petgraph::unionfind::UnionFind::<usize>::new(aig.len());
+    let mut has_input = vec![false; aig.len()];
+    let mut has_state = has_input.clone();
+    for lit in (1..aig.len()).map(Lit::of) {
+        let operands = aig.operands(lit).into_iter().flat_map(<[Lit; 2]>::from);
+        has_state[lit.node()] = aig.kind(lit) == Some(LeafKind::Now) || operands.clone().any(|operand| has_state[operand.node()]);
+        has_input[lit.node()] = aig.kind(lit).is_some_and(|kind| kind != LeafKind::Now) || operands.clone().any(|operand| has_input[operand.node()]);
+    }
+    Walker::default().walk(aig, roots.iter().chain(pinned).copied(), |lit, _| {
+        for operand in aig.operands(lit).into_iter().flat_map(<[Lit; 2]>::from).filter(|operand| has_input[operand.node()]) {
+            parts.union(lit.node(), operand.node());
+        }
+    });
+    let tied = roots.iter().filter(|root| has_state[root.node()]).chain(pinned);
+    let tied: FxHashSet<usize> = tied.map(|root| parts.find_mut(root.node())).collect();
+    roots.iter().map(|root| has_input[root.node()] && !tied.contains(&parts.find_mut(root.node()))).collect()
+}
+
+impl Graph {
+    pub fn new(source: &Aig, system: &System, budget: &Budget) -> Searched<Graph> {
+        let mut machine = Machine::new(source, system);
+        budget.spend(machine.aig.len() as u64 * 50)?;
+        let justice: Vec<Lit> = system.justice.iter().map(|&lit| machine.import(source, lit)).collect();
+        let on_steps: Vec<usize> = (0..justice.len()).filter(|&at| Walker::default().reads_step(&machine.aig, justice[at])).collect();
+        let marks: Vec<Lit> = on_steps.iter().map(|&at| justice[at]).collect();
+        let (now, mut next): (Vec<Lit>, Vec<Lit>) = machine.latches.iter().copied().unzip();
+        let words = now.len().div_ceil(64).max(1);
+        next.resize(words * 64, Lit::FALSE);
+
+        let conjuncts = machine.aig.conjuncts([machine.step]);
+        let is_late = independent(&machine.aig, &[&next[..], &conjuncts].concat(), &marks);
+        let [(early, early_step), (late, late_step)] = [false, true].map(|wanted| {
+            let outputs: Vec<Lit> = next.iter().zip(&is_late).map(|(&lit, &late)| if late == wanted { lit } else { Lit::FALSE }).collect();
+            let constraints = conjuncts.iter().zip(&is_late[next.len()..]).filter(|(_, late)| **late == wanted);
+            (outputs, machine.aig.all(constraints.map(|(&lit, _)| lit)))
+        });
+        let program = Program::new(&machine.aig, &now, &[early, marks].concat(), early_step);
+        let mut graph = Graph {
+            machine, words, on_steps, justice, program,
+            initial: Vec::new(), lates: Vec::new(), late_inputs: Vec::new(), cores: Vec::new(), table: HashTable::new(),
+            parents: Vec::new(), edges: Vec::new(), marks: Vec::new(), queued: 0, expanded: 0, layers: Vec::new(),
+            lanes_run: 0, failure: None, budget: budget.clone(),
+        };
+        match graph.seed(now, &late, late_step) {
+            Err(TOO_LARGE) => graph.failure = Some(TOO_LARGE),
+            other => other?,
+        }
+        Ok(graph)
+    }
+
+    fn seed(&mut self, mut now: Vec<Lit>, late: &[Lit], late_step: Lit) -> Searched<()> {
+        if self.on_steps.len() > 32 {
+            return Err(TOO_LARGE);
+        }
+        let (fixed, rest) = self.machine.split_init();
+        let fixed: FxHashSet<Lit> = fixed.into_iter().collect();
+        now.iter_mut().filter(|leaf| fixed.contains(leaf) || fixed.contains(&!**leaf)).for_each(|leaf| *leaf = Lit::constant(fixed.contains(leaf)));
+        now.resize(self.words * 64, Lit::FALSE);
+        (self.lates, self.late_inputs) = valuations(&self.machine.aig, late, late_step, &self.budget)?;
+        self.initial = valuations(&self.machine.aig, &now, rest, &self.budget)?.0;
+        Ok(())
+    }
+
+    pub fn initial_states(&self) -> usize {
+        self.initial.len() / self.words
+    }
+
+    pub fn block_size(&self) -> usize {
+        self.late_inputs.len()
+    }
+
+    pub fn len(&self) -> usize {
+        self.initial_states() + self.parents.len() * self.block_size()
+    }
+
+    pub fn members(&self, block: usize) -> std::ops::Range<usize> {
+        let first = self.initial_states() + block * self.block_size();
+        first..first + self.block_size()
+    }
+
+    pub fn block_of(&self, state: usize) -> Option<usize> {
+        state.checked_sub(self.initial_states()).map(|offset| offset / self.block_size())
+    }
+
+    pub fn word(&self, state: usize, word: usize) -> u64 {
+        match self.block_of(state) {
+            None => self.initial[state * self.words + word],
+            Some(block) => self.cores[block * self.words + word] | self.lates[(state - self.members(block).start) * self.words + word],
+        }
+    }
+
+    /// The state in a block that has the same values as each initial state, where there is one.
+    pub fn twins(&self) -> Vec<Option<usize>> {
+        let late_mask: Vec<u64> = (0..self.words).map(|word| self.lates.iter().skip(word).step_by(self.words).fold(0, |all, late| all | late)).collect();
+        let member: rustc_hash::FxHashMap<&[u64], usize> = self.lates.chunks(self.words).zip(0..).collect();
+        let twin = |state: &[u64]| {
+            let (core, late): (Vec<u64>, Vec<u64>) = state.iter().zip(&late_mask).map(|(word, mask)| (word & !mask, word & mask)).unzip();
+            let block = self.table.find(FxBuildHasher.hash_one(&core[..]), |&block| self.cores[block as usize * self.words..][..self.words] == core)?;
+            Some(self.members(*block as usize).start + member.get(&late[..])?)
+        };
+        self.initial.chunks(self.words).map(twin).collect()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.expanded == self.len() && self.failure.is_none()
+    }
+
+    /// Finds the successors of the next layer of states.
+    pub fn expand(&mut self) -> Searched<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        if self.layers.last().is_none_or(|&end| end == self.expanded) {
+            self.layers.push(self.len());
+        }
+        let end = self.layers[self.layers.len() - 1];
+        let mut state = Vec::new();
+        while self.queued < end || self.program.waiting() > 0 {
+            while self.queued < end && self.program.waiting() < LANES {
+                state.extend((0..self.words).map(|word| self.word(self.queued, word)));
+                self.program.add(self.queued as u32, state.drain(..));
+                self.queued += 1;
+            }
+            self.run_batch()?;
+        }
+        self.expanded = end;
+        Ok(())
+    }
+
+    fn run_batch(&mut self) -> Searched<()> {
+        let Graph { program, table, cores, parents, edges, marks, words, .. } = self;
+        let (words, before, is_blocked) = (*words, edges.len(), self.late_inputs.is_empty());
+        self.lanes_run += program.waiting().min(LANES);
+        let work = program.run(|Outcome { tag: from, outputs, .. }| {
+            if is_blocked {
+                return;
+            }
+            let (core, mark) = outputs.split_at(words);
+            let stored = |block: &u32| &cores[*block as usize * words..][..words];
+            let entry = table.entry(FxBuildHasher.hash_one(core), |block| stored(block).iter().eq(core), |block| FxBuildHasher.hash_one(stored(block)));
+            let block = *entry.or_insert(parents.len() as u32).get();
+            if block as usize == parents.len() {
+                parents.push(from);
+                cores.extend_from_slice(core);
+            }
+            // A run may take the same edge again with other inputs, so one edge can stand for several.
+            match edges.iter().rev().take(8).take_while(|edge| edge.from == from).position(|edge| edge.block == block) {
+                Some(back) => mark.iter().for_each(|&mark| marks[edges.len() - 1 - back] |= mark as u32),
+                None => {
+                    edges.push(Edge { from, block });
+                    marks.extend(mark.first().map(|&mark| mark as u32));
+                }
+            }
+        });
+        if self.len() > MAX_STATES || self.edges.len() > MAX_EDGES || self.lanes_run > (self.queued + 8) * MAX_FAN {
+            (self.cores, self.table, self.parents, self.edges, self.marks) = Default::default();
+            self.failure = Some(TOO_LARGE);
+            return Err(TOO_LARGE);
+        }
+        self.budget.spend(work + (self.edges.len() - before) as u64 * 30)
+    }
+
+    /// The inputs that are true on a step from `from` to `to` that meets the conditions in `mark`.
+    pub fn inputs(&mut self, from: usize, to: usize, mark: u32) -> Searched<Vec<Lit>> {
+        let missing = || Stop::Internal("an edge of the state graph has no inputs".to_string());
+        let block = self.block_of(to).ok_or_else(missing)?;
+        let (state, leaves) = ((0..self.words).map(|word| self.word(from, word)).collect::<Vec<_>>(), self.program.inputs().to_vec());
+        // An interrupted layer may have left lanes behind; it is finished first.
+        if self.program.waiting() > 0 {
+            self.expand()?;
+        }
+        self.program.add(0, state);
+        let (core, mut found) = (&self.cores[block * self.words..][..self.words], None);
+        while found.is_none() && self.program.waiting() > 0 {
+            self.program.run(|outcome| {
+                let (reached, marks) = outcome.outputs.split_at(self.words);
+                if found.is_none() && reached == core && marks.first().is_none_or(|&marks| marks as u32 & mark == mark) {
+                    found = Some(true_inputs(&leaves, &outcome));
+                }
+            });
+        }
+        self.program.clear();
+        Ok([&found.ok_or_else(missing)?[..], &self.late_inputs[to - self.members(block).start]].concat())
+    }
+}

@@ -1,0 +1,190 @@
+//! One event as a conjunction of clusters, and the schedules that quantify each variable as early as possible.
+
+use fixedbitset::FixedBitSet;
+
+use crate::bdd::{Bdd, Manager, Stage, Var};
+use crate::budget::Searched;
+
+/// Conjuncts are merged into a cluster until it has this many nodes.
+fn cluster_limit() -> usize { crate::knob("CLUSTER", 2000) as usize }
+
+/// What the slots stand for. Those of latches come first, then inputs, then choices.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub latches: usize,
+    pub first_choice: usize,
+}
+
+#[derive(Clone)]
+struct Cluster {
+    relation: Bdd,
+    support: Vec<Var>,
+}
+
+pub struct Relation {
+    /// The values of the inputs that select it.
+    pub selected_by: Vec<(Var, bool)>,
+    pub changes: FixedBitSet,
+    /// The state variables that it reads or writes.
+    pub touches: Vec<Var>,
+    pub forward: Vec<Stage>,
+    backward: Vec<Stage>,
+    changed_next: Bdd,
+}
+
+impl Relation {
+    /// Each of `groups` holds conjuncts that belong together, such as those of one variable.
+    pub fn new(
+        manager: &mut Manager,
+        layout: Layout,
+        selected_by: Vec<(Var, bool)>,
+        changes: FixedBitSet,
+        groups: Vec<Vec<Bdd>>,
+    ) -> Searched<Relation> {
+        let clusters = clusters(manager, layout, groups)?;
+        let inputs = || {
+            let all = clusters.iter().flat_map(|cluster| &cluster.support).filter(|var| var.slot() >= layout.latches);
+            all.copied().collect::<std::collections::BTreeSet<Var>>()
+        };
+        let forward = schedule(manager, &clusters, changes.ones().map(Var::now).chain(inputs()).collect(), true);
+        let backward = schedule(manager, &clusters, changes.ones().map(Var::next).chain(inputs()).collect(), false);
+        let read = clusters.iter().flat_map(|cluster| &cluster.support).map(|var| var.slot()).filter(|&slot| slot < layout.latches);
+        let mut touched = changes.clone();
+        touched.extend(read);
+        let (touches, changed_next) = (touched.ones().map(Var::now).collect(), manager.cube(changes.ones().map(Var::next)));
+        if crate::knob("LOG", 0) > 1 { eprintln!("event changes {} touches {} clusters {:?}", changes.count_ones(..), touched.count_ones(..), clusters.iter().map(|c| manager.size(&c.relation)).collect::<Vec<_>>()); }
+        let mut relation = Relation { selected_by, changes, touches, forward, backward, changed_next };
+        // The last stage renames the slots in its cube, so that has to name every slot that changes.
+        if let Some(last) = relation.forward.last_mut() {
+            let changed = manager.cube(relation.changes.ones().map(Var::now));
+            last.cube = manager.and(&last.cube, &changed)?;
+        }
+        Ok(relation)
+    }
+
+    pub fn clusters(&self) -> impl Iterator<Item = &Bdd> {
+        self.forward.iter().map(|stage| &stage.relation)
+    }
+
+    pub fn image(&self, manager: &mut Manager, set: &Bdd) -> Searched<Bdd> {
+        let last = self.forward.len() - 1;
+        let product = self.forward[..last].iter().try_fold(set.clone(), |so_far, stage| manager.and_exists(&so_far, stage))?;
+        manager.forward(&product, &self.forward[last])
+    }
+
+    /// The states with a step into `set` on which `condition` holds. The inputs of `condition` may remain.
+    pub fn preimage(&self, manager: &mut Manager, set: &Bdd, condition: &Bdd) -> Searched<Bdd> {
+        if let ([only], true) = (&self.backward[..], condition.is_true()) {
+            return manager.backward(set, only);
+        }
+        let target = manager.primed(set, &self.changed_next).and_then(|primed| manager.and(&primed, condition))?;
+        self.backward.iter().try_fold(target, |so_far, stage| manager.and_exists(&so_far, stage))
+    }
+
+    /// Simplifies the backward clusters for use on the states of `care` alone.
+    pub fn assume(&mut self, manager: &mut Manager, care: &Bdd) -> Searched<()> {
+        for stage in &mut self.backward {
+            let simpler = manager.restrict(&stage.relation, care)?;
+            if manager.size(&simpler) < manager.size(&stage.relation) {
+                stage.relation = simpler;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn clusters(manager: &mut Manager, layout: Layout, groups: Vec<Vec<Bdd>>) -> Searched<Vec<Cluster>> {
+    let describe = |manager: &mut Manager, relation: Bdd| Cluster { support: manager.support(&relation), relation };
+    let groups: Vec<Vec<Cluster>> = groups.into_iter().map(|group| group.into_iter().map(|bdd| describe(manager, bdd)).collect()).collect();
+    let mut readers = vec![0usize; manager.slots()];
+    groups.iter().flatten().flat_map(|cluster| &cluster.support).for_each(|var| readers[var.slot()] += 1);
+    let mut merger = Merger { manager, layout, readers };
+    let mut parts = Vec::new();
+    for group in groups {
+        parts.extend(merger.merge(group)?);
+    }
+    let mut clusters = merger.merge(parts)?;
+    if clusters.is_empty() {
+        clusters.push(Cluster { relation: Bdd::TRUE, support: Vec::new() });
+    }
+    Ok(clusters)
+}
+
+struct Merger<'a> {
+    manager: &'a mut Manager,
+    layout: Layout,
+    /// The number of clusters that read each choice. Once that is one, the choice is quantified for good.
+    readers: Vec<usize>,
+}
+
+impl Merger<'_> {
+    /// Merges clusters that change neighbouring variables, from the bottom of the order up.
+    fn merge(&mut self, mut parts: Vec<Cluster>) -> Searched<Vec<Cluster>> {
+        parts.sort_by_cached_key(|part| {
+            let anchor = part.support.iter().rfind(|var| var.is_next()).or(part.support.last());
+            std::cmp::Reverse(anchor.map(|&var| self.manager.level(var)))
+        });
+        let mut merged: Vec<Cluster> = Vec::new();
+        for part in parts {
+            let part = self.without_private_choices(part)?;
+            let joined = match merged.last() {
+                Some(last) => self.join(last, &part)?,
+                None => None,
+            };
+            merged.truncate(merged.len() - usize::from(joined.is_some()));
+            merged.push(joined.unwrap_or(part));
+        }
+        merged.retain(|cluster| !cluster.relation.is_true());
+        Ok(merged)
+    }
+
+    fn join(&mut self, a: &Cluster, b: &Cluster) -> Searched<Option<Cluster>> {
+        let shared: Vec<Var> = b.support.iter().copied().filter(|var| var.slot() >= self.layout.first_choice && a.support.contains(var)).collect();
+        let limit = cluster_limit() * if shared.is_empty() { 1 } else { 4 };
+        let relation = self.manager.small_and(&a.relation, &b.relation, limit as u64 * 3)?;
+        let Some(relation) = relation.filter(|relation| self.manager.size(relation) <= limit) else { return Ok(None) };
+        shared.iter().for_each(|var| self.readers[var.slot()] -= 1);
+        let support = self.manager.support(&relation);
+        self.without_private_choices(Cluster { relation, support }).map(Some)
+    }
+
+    fn without_private_choices(&mut self, cluster: Cluster) -> Searched<Cluster> {
+        let is_private = |var: &Var| var.slot() >= self.layout.first_choice && self.readers[var.slot()] == 1;
+        let (private, support): (Vec<Var>, Vec<Var>) = cluster.support.iter().copied().partition(is_private);
+        if private.is_empty() {
+            return Ok(cluster);
+        }
+        let cube = self.manager.cube(private);
+        Ok(Cluster { relation: self.manager.exists(&cluster.relation, &cube)?, support })
+    }
+}
+
+/// Orders the clusters so that each lets many of `quantified` go and brings few new variables in.
+fn schedule(manager: &mut Manager, clusters: &[Cluster], quantified: Vec<Var>, forward: bool) -> Vec<Stage> {
+    let mut readers = vec![0u32; manager.slots() * 2];
+    clusters.iter().flat_map(|cluster| &cluster.support).for_each(|var| readers[var.index()] += 1);
+    let mut goes = FixedBitSet::with_capacity(readers.len());
+    goes.extend(quantified.iter().map(|var| var.index()));
+    let mut present = FixedBitSet::with_capacity(readers.len());
+    present.extend(quantified.iter().filter(|var| var.is_next() != forward).map(|var| var.index()));
+    let mut unread: Vec<Var> = quantified.into_iter().filter(|var| readers[var.index()] == 0).collect();
+    let (mut remaining, mut stages): (Vec<&Cluster>, _) = (clusters.iter().collect(), Vec::new());
+    while !remaining.is_empty() {
+        let score = |cluster: &Cluster| -> i64 {
+            let worth = |var: &Var| {
+                let leaving = if goes[var.index()] { 1024 / i64::from(readers[var.index()]).pow(crate::knob("SPOW", 2) as u32) } else { 0 };
+                leaving - if present[var.index()] { 0 } else { crate::knob("INTRO", 512) as i64 }
+            };
+            cluster.support.iter().map(worth).sum()
+        };
+        let best = (0..remaining.len()).max_by_key(|&at| (score(remaining[at]), std::cmp::Reverse(at))).unwrap_or(0);
+        let cluster = remaining.remove(best);
+        for var in &cluster.support {
+            readers[var.index()] -= 1;
+            present.insert(var.index());
+        }
+        let leaving = cluster.support.iter().copied().filter(|var| goes[var.index()] && readers[var.index()] == 0);
+        stages.push(Stage { relation: cluster.relation.clone(), cube: manager.cube(leaving.chain(unread.drain(..))) });
+    }
+    stages
+}

@@ -1,0 +1,165 @@
+//! A circuit that runs beside the system, and leaves it exactly the fair runs that satisfy an LTL formula.
+//!
+//! Each subformula is *demanded* on some steps. Demands flow from the root to the atoms, where they become
+//! constraints; a latch carries each demand that is put off. The monitor guesses only where it cannot see.
+
+use rustc_hash::FxHashMap;
+
+use crate::circuit::{Aig, Formulas, Latch, LeafKind, Lit, Path, PathId, System};
+
+#[derive(Clone, Debug)]
+pub struct Monitor {
+    pub system: System,
+    /// Holds once nothing is demanded any more, so that every continuation satisfies the formula.
+    pub done: Lit,
+    /// Every run that satisfies the formula can reach `done`.
+    pub always_finishes: bool,
+    /// It never guesses, so it adds no branching to the system.
+    pub is_deterministic: bool,
+}
+
+struct Builder<'a> {
+    aig: &'a mut Aig,
+    formulas: &'a Formulas,
+    monitor: Monitor,
+    demands: FxHashMap<PathId, Lit>,
+}
+
+impl Monitor {
+    pub fn new(aig: &mut Aig, formulas: &Formulas, root: PathId) -> Monitor {
+        let monitor = Monitor { system: System::default(), done: Lit::TRUE, always_finishes: true, is_deterministic: true };
+        let mut builder = Builder { aig, formulas, monitor, demands: FxHashMap::default() };
+        let starting = builder.start(root);
+        for id in formulas.subpaths(root).into_iter().rev() {
+            let (demand, starts) = (builder.demands.get(&id).copied().unwrap_or(Lit::FALSE), starting.contains(&id));
+            if demand != Lit::FALSE || starts {
+                builder.pass_on(id, demand, starts);
+            }
+        }
+        builder.monitor
+    }
+}
+
+impl Builder<'_> {
+    /// Demands `root` on the first step. Returns the subformulas whose own latch can carry that demand.
+    fn start(&mut self, root: PathId) -> Vec<PathId> {
+        let (mut starting, mut first_step, mut pending) = (Vec::new(), None, vec![root]);
+        while let Some(id) = pending.pop() {
+            match self.formulas[id] {
+                Path::And(a, b) => pending.extend([a, b]),
+                Path::Release(never, body) if self.formulas.path_atom(never) == Some(Lit::FALSE) => {
+                    (self.monitor.done, self.monitor.always_finishes) = (Lit::FALSE, false);
+                    self.demand(body, Lit::TRUE);
+                }
+                Path::Until(..) | Path::Release(..) => starting.push(id),
+                _ => {
+                    let first = *first_step.get_or_insert_with(|| {
+                        let latch = Latch::single(self.aig, true);
+                        self.carry(latch, Lit::FALSE)
+                    });
+                    self.demand(id, first);
+                }
+            }
+        }
+        starting
+    }
+
+    fn demand(&mut self, id: PathId, when: Lit) {
+        let demand = self.demands.entry(id).or_insert(Lit::FALSE);
+        *demand = self.aig.or(*demand, when);
+    }
+
+    /// Completes a latch that holds a demand for the next step.
+    fn carry(&mut self, latch: Latch, step: Lit) -> Lit {
+        self.monitor.system.latches.push(Latch { step: Some(step), ..latch });
+        self.monitor.done = self.aig.and(self.monitor.done, !latch.now);
+        latch.now
+    }
+
+    fn guess(&mut self) -> Lit {
+        self.monitor.is_deterministic = false;
+        self.aig.add_free(LeafKind::Choice)
+    }
+
+    /// Lets `id` meet `demand` where it can. Returns where the demand remains.
+    fn unless(&mut self, id: PathId, demand: Lit) -> Lit {
+        let met = match self.formulas[id] {
+            Path::Atom(lit) => return self.aig.and(demand, !lit),
+            Path::And(first, _) if let Some(needed) = self.formulas.path_atom(first) => {
+                let guess = self.guess();
+                self.aig.and(needed, guess)
+            }
+            Path::Or(first, _) if let Some(enough) = self.formulas.path_atom(first) => {
+                let guess = self.guess();
+                self.aig.or(enough, guess)
+            }
+            _ => self.guess(),
+        };
+        let tried = self.aig.and(demand, met);
+        self.demand(id, tried);
+        self.aig.and(demand, !met)
+    }
+
+    fn require(&mut self, when: Lit, condition: Lit) {
+        let constraint = self.aig.implies(when, condition);
+        self.monitor.system.trans.push(constraint);
+    }
+
+    /// A latch that remembers whether a formula was promised on the step before, in case the future asks for it.
+    fn memory(&mut self, init: bool, demand: Lit) -> (Lit, Lit) {
+        let guess = self.guess();
+        let promised = self.aig.or(demand, guess);
+        let latch = Latch { step: Some(promised), ..Latch::single(self.aig, init) };
+        self.monitor.system.latches.push(latch);
+        (promised, latch.now)
+    }
+
+    fn pass_on(&mut self, id: PathId, demand: Lit, starts: bool) {
+        match self.formulas[id] {
+            Path::Atom(lit) => self.require(demand, lit),
+            Path::And(a, b) => [a, b].into_iter().for_each(|side| self.demand(side, demand)),
+            Path::Or(a, b) => {
+                let remaining = self.unless(a, demand);
+                self.demand(b, remaining);
+            }
+            Path::Next(a) => {
+                let latch = Latch::single(self.aig, false);
+                let later = self.carry(latch, demand);
+                self.demand(a, later);
+            }
+            Path::Until(hold, goal) => {
+                let latch = Latch::single(self.aig, starts);
+                let demand = self.aig.or(demand, latch.now);
+                let waiting = self.unless(goal, demand);
+                self.demand(hold, waiting);
+                self.carry(latch, waiting);
+                self.monitor.system.justice.push(!latch.now);
+            }
+            Path::Release(release, hold) => {
+                let latch = Latch::single(self.aig, starts);
+                let demand = self.aig.or(demand, latch.now);
+                self.demand(hold, demand);
+                let bound = self.unless(release, demand);
+                self.carry(latch, bound);
+                self.monitor.always_finishes = false;
+            }
+            Path::Yesterday(a, at_start) => {
+                let (promised, before) = self.memory(at_start, Lit::FALSE);
+                self.demand(a, promised);
+                self.require(demand, before);
+            }
+            Path::Since(hold, goal) => {
+                let (promised, before) = self.memory(false, demand);
+                let earlier = self.unless(goal, promised);
+                self.demand(hold, earlier);
+                self.require(earlier, before);
+            }
+            Path::Triggered(release, hold) => {
+                let (promised, before) = self.memory(true, demand);
+                self.demand(hold, promised);
+                let earlier = self.unless(release, promised);
+                self.require(earlier, before);
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What surrounds a search: its limits, the progress line, and the statistics.
+
+use std::io::IsTerminal;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use specpat_engine::{Checker, Engine, Options};
+
+use super::arguments::{EngineName, Search};
+
+/// A run that is over by then never shows a progress line.
+const QUIET_FOR: Duration = Duration::from_millis(500);
+
+/// Most of the memory that the machine or the container has, so that a search ends in `unknown` before it is killed.
+pub fn default_memory_limit() -> Option<usize> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    usize::try_from(total / 5 * 4).ok().filter(|&bytes| bytes > 0)
+}
+
+pub struct Session {
+    pub options: Options,
+    bar: Option<ProgressBar>,
+    stats: bool,
+    started: Instant,
+    loaded: OnceLock<Duration>,
+}
+
+impl Session {
+    pub fn new(search: &Search) -> Session {
+        let engine = match search.engine {
+            EngineName::Auto => None,
+            EngineName::Bdd => Some(Engine::Bdd),
+            EngineName::Explicit => Some(Engine::Explicit),
+            EngineName::Ic3 => Some(Engine::Ic3),
+            EngineName::Induction => Some(Engine::Induction),
+            EngineName::Bmc => Some(Engine::Bmc(search.bound)),
+        };
+        let max_memory = search.max_memory.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX)).or_else(default_memory_limit);
+        let mut options = Options { engine, timeout: search.timeout, max_memory, ..Options::default() };
+        options.jobs = search.jobs.map_or(options.jobs, usize::from);
+        let bar = std::io::stderr().is_terminal().then(progress_line);
+        if let Some(bar) = bar.clone() {
+            options.progress = Some(Arc::new(move |progress| {
+                bar.set_length(progress.total as u64);
+                bar.set_position(progress.decided as u64);
+            }));
+        }
+        Session { options, bar, stats: search.stats, started: Instant::now(), loaded: OnceLock::new() }
+    }
+
+    /// Marks the end of reading and encoding.
+    pub fn loaded(&self) {
+        self.loaded.get_or_init(|| self.started.elapsed());
+    }
+
+    pub fn report_statistics(&self, checker: &Checker) {
+        if !self.stats {
+            return;
+        }
+        let ((declared, kept), loading) = (checker.state_bits(), self.loaded.get().copied().unwrap_or_default());
+        let mut lines = vec![format!(
+            "{:.3} s so far, {:.3} s of it reading and encoding; {declared} state bits, {kept} after simplification",
+            self.started.elapsed().as_secs_f64(),
+            loading.as_secs_f64()
+        )];
+        for found in checker.statistics() {
+            let detail = match found.engine {
+                Engine::Bdd => format!(
+                    ", {} nodes at the peak, {} operations, {} collections, {} reorderings ({:.0}% of its work)",
+                    found.peak_nodes, found.node_operations, found.collections, found.reorderings, found.reordering_share * 100.0
+                ),
+                Engine::Explicit => format!(", {} states", found.states_listed),
+                _ => String::new(),
+            };
+            lines.push(format!("  {:9} {:7.3} s, {} answers{detail}", found.engine.name(), found.time.as_secs_f64(), found.answers));
+        }
+        let print = || anstream::eprintln!("{}", lines.join("\n"));
+        self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+fn progress_line() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed}: {pos} of {len} questions decided");
+    let bar = ProgressBar::hidden().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    let later = bar.downgrade();
+    std::thread::spawn(move || {
+        std::thread::sleep(QUIET_FOR);
+        if let Some(bar) = later.upgrade().filter(|bar| !bar.is_finished()) {
+            bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+    });
+    bar
+}

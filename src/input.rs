@@ -1,0 +1,95 @@
+//! Reads the user's files, and words what is wrong with them.
+
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use specpat_engine::model::Model;
+use specpat_engine::source::{Diagnostic, FileId, Sources, Span};
+
+/// Errors beyond this many are only counted.
+const MAX_SHOWN: usize = 100;
+
+/// Input that cannot be judged. Nothing has been checked when this is returned.
+#[derive(Debug, Default)]
+pub struct BadInput {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Errors that have no place in a file.
+    pub messages: Vec<String>,
+}
+
+impl From<Vec<Diagnostic>> for BadInput {
+    fn from(diagnostics: Vec<Diagnostic>) -> BadInput {
+        BadInput { diagnostics, messages: Vec::new() }
+    }
+}
+
+impl From<Box<Diagnostic>> for BadInput {
+    fn from(diagnostic: Box<Diagnostic>) -> BadInput {
+        vec![*diagnostic].into()
+    }
+}
+
+impl From<String> for BadInput {
+    fn from(message: String) -> BadInput {
+        BadInput { diagnostics: Vec::new(), messages: vec![message] }
+    }
+}
+
+impl BadInput {
+    /// All the values, or else the errors of all the results.
+    pub fn collect<T>(results: impl IntoIterator<Item = Result<T, BadInput>>) -> Result<Vec<T>, BadInput> {
+        let (mut values, mut all) = (Vec::new(), None::<BadInput>);
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                Err(bad) => {
+                    let all = all.get_or_insert_default();
+                    all.diagnostics.extend(bad.diagnostics);
+                    all.messages.extend(bad.messages);
+                }
+            }
+        }
+        all.map_or(Ok(values), Err)
+    }
+
+    /// The errors with their source lines, in terminal colours.
+    pub fn render(&self, sources: &Sources) -> String {
+        let plain = self.messages.iter().map(|message| vec![Group::with_title(Level::ERROR.primary_title(message))]);
+        let mut parts: Vec<String> = plain.map(|groups| Renderer::styled().render(&groups)).collect();
+        parts.extend(self.diagnostics.iter().take(MAX_SHOWN).map(|diagnostic| render(diagnostic, sources)));
+        if let Some(more @ 1..) = self.diagnostics.len().checked_sub(MAX_SHOWN) {
+            parts.push(format!("... and {more} more errors"));
+        }
+        parts.join("\n\n")
+    }
+}
+
+fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    let snippet = |span: Span| Snippet::source(&**sources.text(span.file)).path(sources.name(span.file));
+    let mut group = Level::ERROR
+        .primary_title(&diagnostic.message)
+        .element(snippet(diagnostic.span).annotation(AnnotationKind::Primary.span(diagnostic.span.range())));
+    if let Some((span, label)) = &diagnostic.related {
+        group = group.element(snippet(*span).annotation(AnnotationKind::Context.span(span.range()).label(label)));
+    }
+    if let Some(help) = &diagnostic.help {
+        group = group.element(Level::HELP.message(help));
+    }
+    Renderer::styled().render(&[group])
+}
+
+/// Adds a file as text: UTF-8, or UTF-16 after a byte order mark. Also says whether any bytes were neither.
+pub fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool), String> {
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if u32::try_from(text.len()).is_err() {
+        return Err(format!("`{}` is larger than 4 GB", path.display()));
+    }
+    Ok((sources.add(path.display().to_string(), &*text), is_damaged))
+}
+
+/// Bytes of another encoding are harmless in the comments of a model, and a syntax error anywhere else.
+pub fn read_model(path: &Path, sources: &mut Sources) -> Result<Model, BadInput> {
+    let (file, _) = read(path, sources)?;
+    Ok(Model::read(sources.text(file), file)?)
+}

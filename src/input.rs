@@ -81,7 +81,12 @@ fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
 /// Adds a file as text: UTF-8, or UTF-16 after a byte order mark. Also says whether any bytes were neither.
 pub fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool), String> {
     let bytes = std::fs::read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    add(path, &bytes, sources)
+}
+
+/// As [`read`], for contents that have come from elsewhere.
+pub fn add(path: &Path, bytes: &[u8], sources: &mut Sources) -> Result<(FileId, bool), String> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     if u32::try_from(text.len()).is_err() {
         return Err(format!("`{}` is larger than 4 GB", path.display()));
     }

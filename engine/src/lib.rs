@@ -34,7 +34,7 @@ pub mod syntax;
 mod temporal;
 
 pub use budget::{Searched, Stop};
-pub use check::{Checker, DeadEnd, EngineStatistics, Health, Move, Options, Progress, Query, Reachable, Stepper, Verdict};
+pub use check::{Checker, DeadEnd, EngineStatistics, Move, Options, Progress, Query, Reachable, Stepper, Verdict};
 pub use num_bigint::BigUint;
 pub use replay::Counterexample;
 pub use search::{Distance, Engine};

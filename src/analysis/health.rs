@@ -39,12 +39,12 @@ impl Examination<'_> {
 
     /// Reports a missing initial state. What to make of a dead end is left to the caller.
     pub fn states(&mut self) -> Findings {
-        let health = self.checker.health();
-        let conflict = self.decided("has an initial state", health.no_initial_state).flatten();
+        let answer = self.checker.missing_start();
+        let conflict = self.decided("has an initial state", answer).flatten();
         if let Some(spans) = &conflict {
             self.add(ProblemKind::NoInitialState, "The model has no initial state, so there is no run to judge.", None, spans);
         }
-        Findings { has_start: conflict.is_none(), dead_end: health.dead_end }
+        Findings { has_start: conflict.is_none(), dead_end: self.checker.dead_end() }
     }
 
     pub fn report_dead_end(&mut self, dead_end: Searched<Option<DeadEnd>>, advice: &str) {

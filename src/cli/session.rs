@@ -35,7 +35,7 @@ impl Session {
             EngineName::Bdd => Some(Engine::Bdd),
             EngineName::Explicit => Some(Engine::Explicit),
             EngineName::Ic3 => Some(Engine::Ic3),
-            EngineName::Induction => Some(Engine::Induction),
+            EngineName::Induction => Some(Engine::Induction(usize::MAX)),
             EngineName::Bmc => Some(Engine::Bmc(search.bound)),
         };
         let max_memory = search.max_memory.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX)).or_else(default_memory_limit);

@@ -22,22 +22,10 @@ pub struct DeadEnd {
     pub blockers: Vec<Span>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Health {
-    /// If there is no initial state, constraints that together forbid every one.
-    pub no_initial_state: Searched<Option<Vec<Span>>>,
-    pub dead_end: Searched<Option<DeadEnd>>,
-}
-
 impl Checker {
-    /// Looks for a missing start and for dead ends. What it learns also speeds up the checks that follow.
-    /// It must come before `repeat_dead_ends` and `assume`.
-    pub fn health(&mut self) -> Health {
-        let no_initial_state = self.has_initial_state().and_then(|found| (!found).then(|| self.blockers(None)).transpose());
-        let is_trivial = self.runs.never_end || matches!(no_initial_state, Ok(Some(_)));
-        let dead_end = if is_trivial { Ok(None) } else { self.dead_end() };
-        self.runs.never_end = matches!(dead_end, Ok(None));
-        Health { no_initial_state, dead_end }
+    /// If there is no initial state, constraints that together forbid every one.
+    pub fn missing_start(&mut self) -> Searched<Option<Vec<Span>>> {
+        (!self.has_initial_state()?).then(|| self.blockers(None)).transpose()
     }
 
     fn has_initial_state(&mut self) -> Searched<bool> {
@@ -48,9 +36,17 @@ impl Checker {
         Ok(Solver::new(&self.options.budget()).solve(&self.aig, conjuncts)? == Sat::Yes)
     }
 
-    fn dead_end(&mut self) -> Searched<Option<DeadEnd>> {
+    /// Looks for a dead end. Knowing that there is none speeds up the checks that follow.
+    /// It must come before `repeat_dead_ends` and `assume`.
+    pub fn dead_end(&mut self) -> Searched<Option<DeadEnd>> {
+        if self.runs.never_end {
+            return Ok(None);
+        }
         let tasks = self.place(vec![Ok(Request::about_states(Goal::DeadEnd, Vec::new()))], Evidence::Prefix);
-        let (Answer::Yes(Some(bits)), _) = self.run(self.complete_engine(), tasks).swap_remove(0)? else { return Ok(None) };
+        let (Answer::Yes(Some(bits)), _) = self.run(self.complete_engine(), tasks).swap_remove(0)? else {
+            self.runs.never_end = true;
+            return Ok(None);
+        };
         let (trace, _) = self.decode(&bits);
         let blockers = self.blockers(trace.steps.last().map(Vec::as_slice))?;
         let run = self.replay.run(&self.model, trace).map_err(|why| Stop::Internal(format!("{why:?}")))?;

@@ -12,20 +12,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use num_bigint::BigUint;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::health::{DeadEnd, Health};
+pub use self::health::DeadEnd;
 use self::plan::Planner;
 pub use self::race::{EngineStatistics, Progress};
 use self::race::Portfolio;
 pub use self::step::{Move, Stepper};
 use crate::budget::{Budget, Searched, Stop, Terms};
-use crate::circuit::{Aig, Formulas, Lit, PathId, Rewrite, System, Tree, TreeId, Walker};
+use crate::circuit::{Aig, Formulas, Leaf, LeafKind, Lit, PathId, Rewrite, System, Tree, TreeId, Walker};
 use crate::encode::{Encoder, encode};
 use crate::model::{Checked, Formula, Logic, Model};
 use crate::reduce::{Restorer, simplify};
 use crate::replay::{Counterexample, Rejection, Replay};
 use crate::search::{self, Answer, Distance, Engine, Evidence, Task};
-use crate::syntax::{Expr, Op};
+use crate::syntax::{Expr, Op, VarId};
 use crate::temporal::{Lowering, Monitor, Observers};
 
 #[derive(Clone)]
@@ -168,6 +169,21 @@ impl Checker {
 
     pub fn statistics(&self) -> Vec<EngineStatistics> {
         self.portfolio.statistics()
+    }
+
+    /// Makes the diagrams start from this order of variables, or of single bits of them. The rest go below.
+    pub fn set_variable_order(&mut self, order: &[(VarId, Option<u32>)]) {
+        let places: FxHashMap<(u32, Option<u32>), u32> = order.iter().map(|&(var, bit)| (var.0, bit)).zip(0..).collect();
+        let place = |leaf: &Leaf| [Some(leaf.bit), None, Some(0)].into_iter().find_map(|bit| places.get(&(leaf.register, bit)).copied());
+        self.aig.annotate(|leaf| leaf.place = place(leaf));
+    }
+
+    /// The bits of the model's variables: first in the order that the largest diagrams ended with, then the rest.
+    pub fn variable_order(&self) -> Vec<(VarId, u32)> {
+        let leaves = self.portfolio.variable_order().into_iter().chain(self.aig.all_leaves()).filter_map(|lit| self.aig.leaf(lit));
+        let bits = leaves.filter(|leaf| leaf.kind != LeafKind::Choice && (leaf.register as usize) < self.model.variables.len());
+        let mut seen = FxHashSet::default();
+        bits.map(|leaf| (VarId(leaf.register), leaf.bit)).filter(|&bit| seen.insert(bit)).collect()
     }
 
     /// The number of state bits as declared, and after simplification.

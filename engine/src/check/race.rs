@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::Options;
 use crate::budget::{Searched, Stop, Terms, Turns, lock};
+use crate::circuit::Lit;
 use crate::search::{Answer, Context, Engine, Lane, Task};
 
 /// The engines of a race, with their shares of the processor time.
-fn entrants() -> Vec<(Engine, u64)> { vec![(Engine::Bdd, crate::knob("WB", 8)), (Engine::Explicit, crate::knob("WE", 4)), (Engine::Ic3, crate::knob("WI", 3)), (Engine::Induction, crate::knob("WK", 1))] }
+fn entrants() -> Vec<(Engine, u64)> { vec![(Engine::Bdd, crate::knob("WB", 8)), (Engine::Explicit, crate::knob("WE", 4)), (Engine::Ic3, crate::knob("WI", 3)), (Engine::Induction(usize::MAX), crate::knob("WK", 1))] }
 
 /// The work that a SAT engine gives a task before it first moves on to the next.
 const FIRST_EFFORT: u64 = 3_000_000;
@@ -159,6 +160,10 @@ impl Portfolio {
 
     pub fn forget(&mut self) {
         self.entrants.iter_mut().for_each(|entrant| entrant.lane.forget(|_| true));
+    }
+
+    pub fn variable_order(&self) -> Vec<Lit> {
+        self.entrants.iter().flat_map(|entrant| entrant.lane.variable_order()).collect()
     }
 
     pub fn statistics(&self) -> Vec<EngineStatistics> {

@@ -66,6 +66,8 @@ pub struct Leaf {
     pub bit: u32,
     /// Shared by the registers that meet in arithmetic, comparisons or copies.
     pub family: u32,
+    /// Its place in an order that the user has given.
+    pub place: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -140,7 +142,7 @@ impl Aig {
     }
 
     pub fn add_bit(&mut self, kind: LeafKind, register: u32, bit: u32) -> Lit {
-        self.add_leaf(Leaf { kind, register, bit, family: register })
+        self.add_leaf(Leaf { kind, register, bit, family: register, place: None })
     }
 
     /// A leaf in a register of its own.
@@ -149,8 +151,8 @@ impl Aig {
         self.add_bit(kind, register, 0)
     }
 
-    pub fn set_families(&mut self, family_of: impl Fn(u32) -> u32) {
-        self.leaves.iter_mut().for_each(|(leaf, _)| leaf.family = family_of(leaf.register));
+    pub fn annotate(&mut self, change: impl Fn(&mut Leaf)) {
+        self.leaves.iter_mut().for_each(|(leaf, _)| change(leaf));
     }
 
     pub fn and(&mut self, a: Lit, b: Lit) -> Lit {

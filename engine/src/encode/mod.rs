@@ -182,7 +182,7 @@ impl Encoder {
 
     /// Records in the leaves of `aig` which variables have met so far.
     pub fn mark_families(&self, aig: &mut Aig) {
-        aig.set_families(|register| self.families.try_find(register).unwrap_or(register));
+        aig.annotate(|leaf| leaf.family = self.families.try_find(leaf.register).unwrap_or(leaf.register));
     }
 
     /// The values of all variables, now or in the next state, given the value of each bit.

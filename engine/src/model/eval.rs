@@ -198,7 +198,10 @@ impl<'a> Evaluator<'a> {
             Op::Bool(truth) => Ok(Value::Bool(*truth)),
             Op::Int(number) => Ok(Value::Int(*number)),
             Op::Symbol(id) => Ok(Value::Symbol(*id)),
-            Op::Var(var) => self.states[self.time].get(var.index()).cloned().map_or_else(|| fault(expr, FaultKind::IllTyped), Ok),
+            Op::Var(var) => match self.states[self.time].get(var.index()) {
+                Some(value) => Ok(value.clone()),
+                None => self.model.variable(*var).domain.only_value().map_or_else(|| fault(expr, FaultKind::IllTyped), Ok),
+            },
             _ => deep(|| self.compound(expr)),
         }
     }

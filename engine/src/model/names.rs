@@ -248,7 +248,7 @@ impl Resolver<'_> {
 
     pub fn add_variable(&mut self, variable: Variable) -> Typed {
         let expr = Expr::leaf(Op::Var(VarId(self.model.variables.len() as u32)), variable.span);
-        let uses = if variable.role == Role::Input { Uses::INPUT } else { Uses::STATE };
+        let uses = variable.uses();
         let typed = Typed { expr, ty: variable.domain.value_type(), is_set: false, uses };
         self.model.variables.push(variable);
         typed

@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 use super::resolve::{Failed, Resolved, Resolver};
-use super::{Model, Type};
+use super::{Model, Type, Variable};
 use crate::source::{Diagnostic, deep};
 use crate::syntax::ast::Role;
 use crate::syntax::{Expr, Function, Op, Word};
@@ -50,12 +50,22 @@ impl Typed {
     }
 }
 
+impl Variable {
+    /// A variable with only one value is a constant, and may stand in a bound or an index.
+    pub(super) fn uses(&self) -> Uses {
+        match self.role {
+            _ if self.domain.only_value().is_some() => Uses::NOTHING,
+            Role::Input => Uses::INPUT,
+            Role::State | Role::Frozen => Uses::STATE,
+        }
+    }
+}
+
 impl Model {
     /// What the node itself brings in, its operands aside.
     fn own_uses(&self, op: &Op) -> Uses {
         match op {
-            Op::Var(id) if self.variable(*id).role == Role::Input => Uses::INPUT,
-            Op::Var(_) => Uses::STATE,
+            Op::Var(id) => self.variable(*id).uses(),
             Op::Define(id) => self.define(*id).uses,
             Op::NextState => Uses::NEXT,
             Op::Temporal(temporal) if temporal.quantifier.is_some() => Uses::CTL,
@@ -317,7 +327,8 @@ impl Resolver<'_> {
                 let (value, width) = (self.fold(&mut args[0])?, self.fold(&mut args[1])?);
                 let (width, signed) = (self.width(width, written.span())?, function == Function::SignedConstant);
                 let word = Word::wrapping(value.into(), width, signed);
-                if word.value() != BigInt::from(value) {
+                // NuSMV lets a signed word of one bit take the low bit of any positive number, and models rely on it.
+                if word.value() != BigInt::from(value) && !(signed && width == 1 && value > 0) {
                     return self.fail(Diagnostic::new(written.span(), format!("{value} does not fit in this word")));
                 }
                 return Ok(Typed::constant(written.beside(Op::Word(Arc::new(word)), []), Type::Word { width, signed }));

@@ -82,6 +82,14 @@ impl Domain {
         }
     }
 
+    pub fn only_value(&self) -> Option<Value> {
+        match self {
+            Domain::Range { low, high } if low == high => Some(Value::Int(*low)),
+            Domain::Values(values) if values.len() == 1 => Some(values[0].clone()),
+            _ => None,
+        }
+    }
+
     pub fn size(&self) -> BigUint {
         match self {
             Domain::Boolean => 2u8.into(),

@@ -9,6 +9,7 @@ use super::symbolic::Symbolic;
 use super::{Answer, Context, Task, sat};
 use crate::bdd;
 use crate::budget::{Budget, Searched, Stop};
+use crate::circuit::Lit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
@@ -17,8 +18,8 @@ pub enum Engine {
     /// Lists the reachable states one by one.
     Explicit,
     Ic3,
-    /// Bounded model checking together with k-induction.
-    Induction,
+    /// Bounded model checking together with k-induction, up to this many steps.
+    Induction(usize),
     /// Bounded model checking alone, up to this many steps. It proves nothing.
     Bmc(usize),
 }
@@ -29,7 +30,7 @@ impl Engine {
             Engine::Bdd => "bdd",
             Engine::Explicit => "explicit",
             Engine::Ic3 => "ic3",
-            Engine::Induction => "induction",
+            Engine::Induction(_) => "induction",
             Engine::Bmc(_) => "bmc",
         }
     }
@@ -86,6 +87,11 @@ impl Lane {
     pub fn forget(&mut self, which: impl Fn(usize) -> bool) {
         self.symbolic.extract_if(|&view, _| which(view)).for_each(|(_, old)| self.retired.0.add(old.space.statistics()));
         self.retired.1 += self.explicit.extract_if(|&view, _| which(view)).map(|(_, old)| old.space.len()).sum::<usize>();
+    }
+
+    /// The leaves of the largest diagrams that it has, from the top.
+    pub fn variable_order(&self) -> Vec<Lit> {
+        self.symbolic.values().map(|view| view.space.variable_order()).max_by_key(Vec::len).unwrap_or_default()
     }
 
     /// What the diagrams have cost, and the number of states listed.

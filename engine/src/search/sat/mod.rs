@@ -16,9 +16,9 @@ const NOT_LINEAR: Stop = Stop::Unsupported("this engine checks only what a singl
 
 pub fn solve(engine: Engine, context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Answer> {
     let decide = |safety: &Safety| match engine {
-        Engine::Ic3 => ic3::decide(safety, budget),
-        Engine::Bmc(bound) => unroll::decide(safety, Some(bound), budget),
-        _ => unroll::decide(safety, None, budget),
+        Engine::Bmc(bound) => unroll::decide(safety, bound, false, budget),
+        Engine::Induction(bound) => unroll::decide(safety, bound, true, budget),
+        _ => ic3::decide(safety, budget),
     };
     if let Some(linear) = task.linear.as_ref().filter(|linear| linear.always_finishes && engine == Engine::Ic3)
         && matches!(task.goal, Goal::Start(_))
@@ -33,7 +33,7 @@ pub fn solve(engine: Engine, context: Context<'_>, task: &Task, budget: &Budget)
     let mut witness = decide(&safety)?;
     if witness.is_some() && engine == Engine::Ic3 && task.goal == Goal::DeadEnd {
         // The way to a dead end is promised to be a shortest one.
-        witness = unroll::decide(&safety, Some(usize::MAX), budget)?;
+        witness = unroll::decide(&safety, usize::MAX, false, budget)?;
     }
     Ok(witness.map_or(Answer::No, |witness: Witness| Answer::Yes((task.evidence != Evidence::Nothing).then(|| safety.trace(&witness)))))
 }

@@ -94,21 +94,20 @@ impl<'a> Unrolling<'a> {
     }
 }
 
-/// Finds a shortest run to a bad state. With a `bound` it looks no further; without, it also tries to prove there is none.
-pub fn decide(safety: &Safety, bound: Option<usize>, budget: &Budget) -> Searched<Option<Witness>> {
+/// Finds a shortest run to a bad state, of at most `bound` steps. With `prove` it also tries to show that there is none.
+pub fn decide(safety: &Safety, bound: usize, prove: bool, budget: &Budget) -> Searched<Option<Witness>> {
     let mut base = Unrolling::new(safety, true, budget);
-    let mut induction = bound.is_none().then(|| Unrolling::new(safety, false, budget));
+    let mut induction = prove.then(|| Unrolling::new(safety, false, budget));
     let (started, mut induction_work) = (budget.work(), 0);
-    for depth in 0.. {
+    for depth in 0..=bound {
         if base.can_be_bad()? {
             return Ok(Some(base.witness()));
         }
-        if bound == Some(depth) {
-            break;
-        }
         base.advance()?;
         // Induction gets a third of the work, so that a deep bug is not kept waiting by a proof that will not come.
-        while let Some(step) = induction.as_mut().filter(|step| step.copies.len() <= depth + 2 && induction_work * 3 <= budget.work() - started) {
+        while let Some(step) = induction.as_mut().filter(|step| step.copies.len() <= depth + 2)
+            && (depth == bound || induction_work * 3 <= budget.work() - started)
+        {
             let before = budget.work();
             safety.machine.facts.iter().for_each(|&fact| step.require(fact));
             if !step.can_be_bad()? {
@@ -120,5 +119,5 @@ pub fn decide(safety: &Safety, bound: Option<usize>, budget: &Budget) -> Searche
             induction_work += budget.work() - before;
         }
     }
-    Err(Stop::Bound(bound.unwrap_or_default()))
+    Err(Stop::Bound(bound))
 }

@@ -32,6 +32,12 @@ impl Symbolic {
         self.diagrams.manager.statistics()
     }
 
+    pub fn variable_order(&self) -> Vec<Lit> {
+        let mut slots: Vec<usize> = (0..self.diagrams.sources.len()).collect();
+        slots.sort_by_key(|&slot| self.diagrams.manager.level(bdd::Var::now(slot)));
+        slots.into_iter().map(|slot| self.diagrams.sources[slot]).collect()
+    }
+
     fn start(&mut self) -> Searched<()> {
         if self.rings.is_empty() {
             self.diagrams.prepare()?;

@@ -46,7 +46,9 @@ pub fn static_order(slots: &[Leaf], parts: &[Vec<usize>]) -> Vec<u32> {
     };
     if crate::knob("FLIP", 0) == 1 { order.reverse(); }
     order.sort_by_key(|&block| is_data[block]);
-    order.into_iter().flat_map(|block| &blocks[block]).map(|&slot| slot as u32).collect()
+    let mut order: Vec<u32> = order.into_iter().flat_map(|block| &blocks[block]).map(|&slot| slot as u32).collect();
+    order.sort_by_key(|&slot| slots[slot as usize].place.unwrap_or(u32::MAX));
+    order
 }
 
 /// The slots of each block from the top, in the order of declaration, and whether each block is wide data.

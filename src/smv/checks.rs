@@ -40,14 +40,17 @@ impl Session {
     pub fn unchecked(&mut self, kinds: &[Kind]) -> Done<Vec<usize>> {
         let by_cone = self.settings.is_on("use_coi_size_sorting");
         let Loaded { checker, entries, .. } = self.go()?;
-        let (model, is_wanted) = (checker.model(), |at: &usize| kinds.contains(&entries[*at].property.kind) && entries[*at].status == "Unchecked");
+        let is_wanted = |at: &usize| kinds.contains(&entries[*at].property.kind) && entries[*at].status == "Unchecked";
         let mut wanted: Vec<usize> = (0..entries.len()).filter(is_wanted).collect();
-        let influence = (by_cone && wanted.len() > 1).then(|| Influence::new(model));
-        wanted.sort_by_cached_key(|&at| {
-            let property = &entries[at].property;
-            let cone = influence.iter().flat_map(|influence| influence.cone(model.fairness_conditions().chain([property.formula.expr()])));
-            (property.kind, cone.filter(|&var| model.variable(var).domain.only_value().is_none()).count())
-        });
+        wanted.sort_by_key(|&at| entries[at].property.kind);
+        if by_cone && wanted.len() > 1 {
+            let readings: Vec<_> = entries.iter().map(|entry| checker.model_mut().reading_of(&entry.property)).collect();
+            let (model, influence) = (checker.model(), Influence::new(checker.model()));
+            wanted.sort_by_cached_key(|&at| {
+                let cone = influence.cone(model.fairness_conditions().chain(&readings[at].0)).into_iter();
+                (entries[at].property.kind, cone.filter(|&var| model.variable(var).domain.only_value().is_none()).count() + readings[at].1)
+            });
+        }
         Ok(wanted)
     }
 

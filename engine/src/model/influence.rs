@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::Model;
+use super::names::Key;
+use super::resolve::{Meaning, Resolver};
+use super::{Model, Property};
 use crate::syntax::ast::Section;
 use crate::syntax::{Expr, Op, VarId};
 
@@ -30,6 +32,37 @@ impl Model {
             }
         }
         found
+    }
+
+    /// What NuSMV takes a property to read, which decides the order of its output: expressions, and a number of further
+    /// names. It counts a parameter read from outside its instance as a variable, and an index that is not a plain
+    /// number as reading the whole array.
+    pub fn reading_of(&mut self, property: &Property) -> (Vec<Expr>, usize) {
+        let mut resolver = Resolver { model: self, errors: Vec::new() };
+        let (mut pending, mut meanings, mut parameters) = (vec![&property.written], Vec::new(), FxHashSet::default());
+        while let Some(expr) = pending.pop() {
+            let container = matches!(expr.op(), Op::Field(_)).then(|| resolver.container(&expr.args()[0], property.scope));
+            match (expr.op(), container) {
+                (Op::Field(field), Some(Ok(Meaning::Instance(instance))))
+                    if let Some(entry) = resolver.model.names.child(instance, Key::Field(field.clone()))
+                        && resolver.model.names.entry(entry).is_parameter =>
+                {
+                    parameters.insert(entry);
+                }
+                (Op::Index, _) if expr.args()[1].any(&|op| !matches!(op, Op::Int(_) | Op::Neg)) => pending.extend(expr.args()),
+                (Op::Name(_) | Op::Field(_) | Op::Index, _) => meanings.extend(resolver.meaning(expr, property.scope)),
+                _ => pending.extend(expr.args()),
+            }
+        }
+        let mut read = Vec::new();
+        while let Some(meaning) = meanings.pop() {
+            match meaning {
+                Meaning::Scalar(typed) => read.push(typed.expr),
+                Meaning::Array { cells, .. } => meanings.extend(cells.iter().cloned()),
+                Meaning::Instance(_) => {}
+            }
+        }
+        (read, parameters.len())
     }
 
     pub fn fairness_conditions(&self) -> impl Iterator<Item = &Expr> {

@@ -91,6 +91,7 @@ pub struct Property {
     /// The instance in which it is read; empty for `main`.
     pub instance: Arc<str>,
     pub formula: Formula,
+    scope: names::EntryId,
 }
 
 #[derive(Clone, Default)]

@@ -39,6 +39,7 @@ pub(super) struct Entry {
     pub name: Arc<str>,
     pub span: Span,
     pub binding: Binding,
+    pub is_parameter: bool,
 }
 
 #[derive(Clone)]
@@ -51,7 +52,7 @@ pub(super) struct Names {
 
 impl Default for Names {
     fn default() -> Names {
-        let main = Entry { name: "".into(), span: Span::default(), binding: Binding::Known(Meaning::Instance(MAIN)) };
+        let main = Entry { name: "".into(), span: Span::default(), binding: Binding::Known(Meaning::Instance(MAIN)), is_parameter: false };
         Names { entries: vec![main], children: Default::default(), symbols: Default::default(), has_dotted_symbols: false }
     }
 }
@@ -111,7 +112,8 @@ impl Resolver<'_> {
             Key::Index(index) => format!("{}[{index}]", names.entry(parent).name),
         };
         let id = EntryId(names.entries.len() as u32);
-        names.entries.push(Entry { name: name.into(), span, binding });
+        let is_parameter = matches!(binding, Binding::Define { is_parameter: true, .. });
+        names.entries.push(Entry { name: name.into(), span, binding, is_parameter });
         names.children.insert((parent, key), id);
         Ok(id)
     }
@@ -157,7 +159,7 @@ impl Resolver<'_> {
 
     /// What an entry stands for, working that out if this is its first use.
     pub fn force(&mut self, id: EntryId) -> Resolved<Meaning> {
-        let Entry { name, span, binding } = match self.model.names.entry(id) {
+        let Entry { name, span, binding, .. } = match self.model.names.entry(id) {
             Entry { binding: Binding::Known(meaning), .. } => return Ok(meaning.clone()),
             entry => entry.clone(),
         };

@@ -65,7 +65,7 @@ impl Resolver<'_> {
             }
         }?;
         let instance = self.model.names.entry(scope).name.clone();
-        Ok(Property { kind: written.kind, name, written: written.formula.clone(), instance, formula })
+        Ok(Property { kind: written.kind, name, written: written.formula.clone(), instance, formula, scope })
     }
 
     pub fn formula(&mut self, written: &Expr, scope: EntryId, logic: Logic) -> Resolved<Formula> {
@@ -211,7 +211,7 @@ impl Resolver<'_> {
     }
 
     /// The instance or array that `path` names. Instances do not clash with symbols.
-    fn container(&mut self, path: &Expr, scope: EntryId) -> Resolved<Meaning> {
+    pub fn container(&mut self, path: &Expr, scope: EntryId) -> Resolved<Meaning> {
         match path.op() {
             Op::Name(name) if let Some(entry) = self.model.names.child(scope, Key::Field(name.clone())) => self.force(entry),
             _ => self.meaning(path, scope),

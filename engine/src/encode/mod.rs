@@ -7,6 +7,8 @@ mod choice;
 mod expr;
 mod number;
 mod signal;
+#[cfg(test)]
+mod tests;
 mod word;
 
 use std::sync::Arc;

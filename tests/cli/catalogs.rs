@@ -1,0 +1,138 @@
+//! `verify`: inputs that invite a false pass or a silent misreading.
+
+use serde_json::json;
+
+use crate::{Folder, Output, fixture, specpat};
+
+const DOOR: &str = include_str!("../fixtures/traps/door.smv");
+
+fn verify(model: &str, catalog: &str) -> Output {
+    Folder::with(&[("m.smv", model), ("c.yaml", &format!("model: m.smv\n{catalog}"))]).specpat(&["verify", "c.yaml", "--cross-check", "--format", "json"])
+}
+
+#[test]
+fn no_trap_passes_or_is_misread() {
+    for trap in fixture("traps/expected.json") {
+        let file = trap["file"].as_str().unwrap();
+        let output = specpat(&["verify", &format!("tests/fixtures/traps/{file}"), "--format", "json"]);
+        assert_eq!(output.code, trap["exit"], "{file}: {}", output.stderr);
+        if let Some(mentions) = trap["mentions"].as_array() {
+            assert!(mentions.iter().all(|text| output.stderr.contains(text.as_str().unwrap())), "{file}: {}", output.stderr);
+            continue;
+        }
+        let verdicts = output.each("id").into_iter().map(|id| id.as_str().unwrap().to_string()).zip(output.each("verdict"));
+        assert_eq!(json!(verdicts.collect::<serde_json::Map<_, _>>()), trap["verdicts"], "{file}");
+        let problems: Vec<_> = output.json()["problems"].as_array().unwrap().iter().map(|problem| problem["kind"].clone()).collect();
+        assert_eq!(problems, trap["problems"].as_array().cloned().unwrap_or_default(), "{file}");
+    }
+}
+
+#[test]
+fn the_examples_pass_except_the_broken_junction() {
+    for name in ["junction-repaired", "infusion-pump", "commit"] {
+        let output = specpat(&["verify", &format!("catalog/{name}.yaml"), "--cross-check"]);
+        assert_eq!(output.code, 0, "{}{}", output.stdout, output.stderr);
+    }
+    let output = specpat(&["verify", "catalog/junction.yaml", "--format", "json"]);
+    let problem = &output.json()["problems"][0];
+    assert_eq!((output.code, output.each("verdict")), (1, vec![json!("holds"), json!("fails")]));
+    assert_eq!(problem["trace"]["steps"].as_array().unwrap().len(), 3);
+    assert_eq!(problem["constraints"], json!([{"file": "catalog/junction.smv", "line": 31, "text": "!(light_ns = green & light_ew = green)"}]));
+}
+
+#[test]
+fn a_folder_is_searched_and_must_not_be_empty() {
+    let output = specpat(&["verify", "catalog", "--format", "json"]);
+    assert_eq!((output.code, output.each("id").len()), (1, 18));
+    assert_eq!(Folder::with(&[("notes.txt", "")]).specpat(&["verify", "."]).code, 2);
+}
+
+#[test]
+fn all_errors_of_a_catalog_come_in_one_run() {
+    let catalog = "requirements:
+  - {id: A, pattern: absense, condition: alarm}
+  - {id: B, pattern: absence, condition: alarn}
+  - {id: C, pattern: absence, condition: level = 9}
+  - {id: D, pattern: response, trigger: call}
+  - {id: E, pattern: absence, condition: F alarm}
+  - {id: F, pattern: absence, condition: call, scope: {between: call}}
+  - {id: G, pattern: bounded_existence, condition: call, at_most: -1}
+  - {id: H, pattern: absence, condition: count(call, alarm) > 1}
+  - {pattern: absence, condition: call}
+";
+    let output = verify(DOOR, catalog);
+    assert!(output.code == 2 && (3..=11).all(|line| output.stderr.contains(&format!("c.yaml:{line}:"))), "{}", output.stderr);
+}
+
+#[test]
+fn text_that_yaml_would_swallow_is_refused() {
+    let cases = [
+        ("requirements:\n  - id: A\n    pattern: absence\n    condition: >\n      alarm -- or\n      | call\n", "would hide"),
+        ("requirements:\n  - {id: A, pattern: absence, condition: alarm}\n---\nrequirements:\n  - {id: B, ltl: G call}\n", "one YAML document"),
+        ("define:\n  quiet: !alarm\nrequirements:\n  - {id: A, pattern: absence, condition: quiet}\n", "in quotes"),
+        ("define: {a: b, b: a}\nrequirements:\n  - {id: A, pattern: absence, condition: a}\n", "refers to itself"),
+        ("requirements:\n  - id: A\n    pattern: absence\n    condition: #alarm\n", "is empty"),
+        ("requirements:\n  - {id: A, pattern: absence, condition: \"door in {open, off}\"}\n", "is never `off`"),
+    ];
+    for (catalog, message) in cases {
+        let output = verify(DOOR, catalog);
+        assert!(output.code == 2 && output.stderr.contains(message), "{catalog}\n{}", output.stderr);
+    }
+    let latin1 = Folder::with(&[("c.yaml", &b"requirements:\n  - {id: T\xfcr, ltl: G a}\n"[..])]).specpat(&["compile", "c.yaml"]);
+    assert!(latin1.code == 2 && latin1.stderr.contains("c.yaml:2") && latin1.stderr.contains("UTF-8"), "{}", latin1.stderr);
+}
+
+#[test]
+fn an_implication_behind_a_definition_can_be_vacuous() {
+    let catalog = "define: {safe: alarm -> door = open, used: call -> level >= 0}
+requirements:
+  - {id: A, pattern: universality, condition: safe}
+  - {id: B, pattern: universality, condition: used}
+  - {id: C, ltl: G safe}
+  - {id: D, pattern: response_chain, trigger: [call, alarm], response: call}
+";
+    assert_eq!(verify(DOOR, catalog).each("verdict"), ["vacuous", "holds", "vacuous", "vacuous"]);
+}
+
+#[test]
+fn a_dead_end_is_judged_whatever_fairness_says() {
+    let model = "MODULE main VAR s : {run, stuck}; INIT s = run TRANS s = run JUSTICE s = run";
+    let catalog = "requirements:\n  - {id: A, pattern: absence, condition: s = stuck}\n  - {id: B, ltl: G F s = run}\n";
+    assert_eq!(verify(model, catalog).each("verdict"), ["fails", "fails"]);
+    let pruned = verify(model, &format!("deadlocks: prune\n{catalog}"));
+    assert_eq!(pruned.each("verdict"), ["holds", "holds"]);
+    assert!(pruned.json()["notes"][0].as_str().unwrap().contains("dropped"));
+}
+
+#[test]
+fn both_forms_of_a_raw_entry_must_hold() {
+    let model = "MODULE main VAR s : 0..2; ASSIGN init(s) := 0; next(s) := s = 0 ? {0, 1} : 2;";
+    let output = verify(model, "requirements:\n  - {id: A, ltl: F G s != 1, ctl: AF AG s != 1}\n");
+    assert_eq!((output.code, output.each("verdict")), (1, vec![json!("fails")]));
+}
+
+#[test]
+fn ctl_under_assumptions_is_judged_or_unknown_but_never_guessed() {
+    let requirements = "requirements:\n  - {id: A, ctl: EF door = open}\n  - {id: B, ctl: AG AF door = open}\n";
+    let verdicts = |assumption: &str| verify(DOOR, &format!("assume:\n  - {{id: E, ltl: {assumption}}}\n{requirements}")).each("verdict");
+    assert_eq!(verdicts("G !call"), ["fails", "fails"]);
+    assert_eq!(verdicts("G F (call & door = closed)"), ["holds", "holds"]);
+    assert_eq!(verdicts("F G call"), ["unknown", "holds"]);
+}
+
+#[test]
+fn conditions_may_read_inputs() {
+    let model = "MODULE main IVAR press : boolean; VAR lit : boolean; ASSIGN init(lit) := FALSE; next(lit) := press;";
+    let output = verify(model, "requirements:\n  - {id: A, pattern: response, trigger: press, response: lit}\n  - {id: B, pattern: absence, condition: press}\n");
+    assert_eq!(output.each("verdict"), ["holds", "fails"]);
+    assert_eq!(output.each("trace")[1]["inputs"][0], json!({"press": true}));
+}
+
+#[test]
+fn a_loop_closes_for_the_variables_outside_the_cone_too_or_names_them() {
+    let model = |top: u32| format!("MODULE main VAR a : boolean; n : 0..{top}; ASSIGN init(a) := FALSE; next(a) := a; init(n) := 0; next(n) := n < {top} ? n + 1 : 0;");
+    let trace = |top| verify(&model(top), "requirements:\n  - {id: A, pattern: existence, condition: a}\n").each("trace").remove(0);
+    let (short, long) = (trace(299), trace(4_000_000));
+    assert_eq!((short["steps"].as_array().unwrap().len(), &short["loop"]), (300, &json!(0)));
+    assert_eq!(long["drifting"], json!(["n"]));
+}

@@ -14,8 +14,10 @@ pub fn check(checker: &mut Checker, model: &str, count_states: bool, sources: &S
     let mut report = Report::default();
     let mut examination = Examination { checker, model, sources, report: &mut report };
     let states = examination.states();
+    // A model that is known to get stuck has failed already, and invariants do not care whether any run goes on.
+    let runs_matter = !matches!(states.dead_end, Ok(Some(_))) || properties.iter().any(|property| property.kind != Kind::Invariant);
     examination.report_dead_end(states.dead_end, "As in NuSMV, CTL and LTL properties ignore the runs that end this way.");
-    let has_run = examination.runs(states.has_start, &[]);
+    let has_run = if runs_matter { examination.runs(states.has_start, &[]) } else { None };
 
     for ((number, property), outcome) in properties.iter().enumerate().zip(checker.check(&queries)) {
         let context = if property.instance.is_empty() { String::new() } else { format!(" IN {}", property.instance) };

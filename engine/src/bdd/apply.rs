@@ -67,6 +67,7 @@ impl Manager {
         let key = lookup!(self, Cache::key(AND, f, g, Edge::TRUE));
         let level = a.level.min(b.level);
         let ((f0, f1), (g0, g1)) = (cofactors(f, a, level), cofactors(g, b, level));
+        if self.touch { self.cache.warm(Cache::key(AND, f1.min(g1), f1.max(g1), Edge::TRUE)); }
         let low = finished!(self, self.conjoin(f0, g0));
         let high = finished!(self, self.conjoin(f1, g1), low);
         let result = if (level, low, high) == (a.level, f0, f1) {
@@ -118,22 +119,27 @@ impl Manager {
     }
 
     /// `f & g` with the variables of `cube` quantified, renamed as `MODE` says.
-    #[inline(always)]
     pub(super) fn product<const MODE: u32>(&mut self, f: Edge, g: Edge, cube: Edge) -> Edge {
+        self.product_below::<MODE>(f, g, cube, cube)
+    }
+
+    /// `rest` is the part of `cube` that is still ahead. The cache is keyed by the whole, which is known early.
+    #[inline(always)]
+    fn product_below<const MODE: u32>(&mut self, f: Edge, g: Edge, cube: Edge, rest: Edge) -> Edge {
         if f == Edge::FALSE || g == Edge::FALSE || (MODE != Mode::BACKWARD && f == !g) {
             Edge::FALSE
         } else if f == Edge::TRUE && g == Edge::TRUE {
             f
         } else {
-            self.product_of_nodes::<MODE>(f, g, cube)
+            self.product_of_nodes::<MODE>(f, g, cube, rest)
         }
     }
 
-    fn product_of_nodes<const MODE: u32>(&mut self, f: Edge, g: Edge, cube: Edge) -> Edge {
+    fn product_of_nodes<const MODE: u32>(&mut self, f: Edge, g: Edge, cube: Edge, rest: Edge) -> Edge {
         let (mut a, b) = (self.store.open(f), self.store.open(g));
         let top = a.level.min(b.level);
-        let (cube, quantified) = self.skip_to(cube, if MODE == Mode::PLAIN { top } else { top & !1 });
-        if cube == Edge::TRUE {
+        let (rest, quantified) = self.skip_to(rest, if MODE == Mode::PLAIN { top } else { top & !1 });
+        if rest == Edge::TRUE {
             return self.conjoin(f, g);
         }
         let key = lookup!(self, Cache::key(MODE, f, g, cube));
@@ -142,14 +148,18 @@ impl Manager {
         }
         let level = a.level.min(b.level);
         let ((f0, f1), (g0, g1)) = (cofactors(f, a, level), cofactors(g, b, level));
-        let low = finished!(self, self.product::<MODE>(f0, g0, cube));
+        if self.touch { self.cache.warm(Cache::key(MODE, f1, g1, cube)); }
+        let low = finished!(self, self.product_below::<MODE>(f0, g0, cube, rest));
         let result = if level != quantified.level {
-            let high = finished!(self, self.product::<MODE>(f1, g1, cube), low);
-            self.store.node(if MODE == Mode::FORWARD { level & !1 } else { level }, low, high)
+            let high = finished!(self, self.product_below::<MODE>(f1, g1, cube, rest), low);
+            match if MODE == Mode::FORWARD { level & !1 } else { level } {
+                level if MODE != Mode::BACKWARD && (level, low, high) == (a.level, f0, f1) => f,
+                level => self.store.node(level, low, high),
+            }
         } else if low == Edge::TRUE {
             low
         } else {
-            let high = finished!(self, self.product::<MODE>(f1, g1, cube), low);
+            let high = finished!(self, self.product_below::<MODE>(f1, g1, cube, rest), low);
             finished!(self, self.disjoin(low, high))
         };
         self.cache.put(key, result)

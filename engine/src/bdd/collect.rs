@@ -25,7 +25,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Limits {
-        let (collect_at, abandon_at) = (FIRST_COLLECTION, FIRST_COLLECTION * 4);
+        let (collect_at, abandon_at) = (FIRST_COLLECTION, FIRST_COLLECTION * 2);
         Limits { collect_at, abandon_at, last_step: u64::MAX, settled_size: 0, settled_steps: 0, share: crate::knob("SHARE", 100) }
     }
 }
@@ -63,8 +63,8 @@ impl Manager {
         let live = self.store.len();
         // Each collection costs the cache its dead results, so the longer the run, the rarer they get.
         let floor = (self.statistics.steps as usize / 16).clamp(FIRST_COLLECTION, crate::knob("GCMAX", 500_000) as usize);
-        self.limits.collect_at = (live * 3).max(floor);
-        self.limits.abandon_at = self.limits.collect_at * 4;
+        self.limits.collect_at = (live * crate::knob("LIVEX", 3) as usize).max(floor);
+        self.limits.abandon_at = self.limits.collect_at * crate::knob("ABANDON", 2) as usize;
         self.store.rehash(self.store.table_size().min(self.limits.collect_at * 4));
         outcome.and(self.budget.spend(before as u64 * 8))
     }
@@ -109,8 +109,8 @@ impl Manager {
         let live = self.store.len();
         let earned = (self.statistics.steps - settled_steps) * STEP_COST * share / 100;
         let full_pass = live as u64 * self.slots() as u64 * crate::knob("PASS", 20);
-        let has_grown = live > settled_size * 2;
-        (live > crate::knob("MINLIVE", 2000) as usize && earned * if has_grown { crate::knob("EAGER", 8) } else { 1 } > full_pass).then_some(earned * crate::knob("OVER", 2))
+        let has_grown = live > (settled_size * 2).max(crate::knob("GROWN", 20000) as usize);
+        (live > crate::knob("MINLIVE", 4000) as usize && (has_grown || earned > full_pass)).then_some(earned)
     }
 
     pub(super) fn reorder(&mut self, allowance: u64) -> Searched<()> {

@@ -121,6 +121,7 @@ pub struct Manager {
     statistics: Statistics,
     limits: collect::Limits,
     next_poll: u64,
+    touch: bool,
     stop: Option<Stop>,
     /// What an abandoned operation had finished. Reordering should see it, as it is what grew too large.
     partial: Vec<Edge>,
@@ -146,6 +147,7 @@ impl Manager {
             statistics: Statistics::default(),
             limits: collect::Limits::default(),
             next_poll: POLL_STEPS,
+ touch: crate::knob("TOUCH", 1) == 1,
             stop: None,
             partial: Vec::new(),
             marks: query::Marks::default(),

@@ -55,22 +55,22 @@ impl Sifter {
         self.by_var[slot as usize * 2].len() + self.by_var[slot as usize * 2 + 1].len()
     }
 
-    /// Sifts the heaviest slots first, until `allowance` is spent. The diagram is valid even if it is stopped.
+    /// Sifts the heaviest slots first, for as long as `allowance` lasts or the moves keep paying for themselves.
+    /// The diagram is valid even if it is stopped.
     pub fn sift(&mut self, allowance: u64, budget: &Budget) -> Searched<()> {
         let mut slots = self.order.clone();
         slots.retain(|&slot| self.weight(slot) > 0);
         slots.sort_by_key(|&slot| std::cmp::Reverse(self.weight(slot)));
-        let mut allowance = allowance;
-        for slot in slots {
-            if self.work > allowance {
+        // Moves that may still be made beyond the allowance. Each costs one, and earns some back for what it gains.
+        let mut credit = crate::knob("PROBE", 6) as f64;
+        for &slot in &slots {
+            if self.work > allowance && credit <= 0.0 {
                 break;
             }
-            let (size, work) = (self.size, self.work);
+            let size = self.size;
             self.sift_slot(slot, budget)?;
-            // A move that pays off at once earns back its cost.
-            if (size - self.size) * crate::knob("PAYOFF", 50) as usize > size {
-                allowance += self.work - work;
-            }
+            let gain = (size - self.size) as f64 / size as f64;
+            credit = (credit - 1.0 + gain * slots.len() as f64 * crate::knob("PAYOFF", 20) as f64 / 10.0).clamp(0.0, crate::knob("MAXCREDIT", 30) as f64);
         }
         Ok(())
     }

@@ -165,6 +165,7 @@ struct Entry {
 pub struct Cache {
     entries: Vec<Entry>,
     misses: u64,
+ div: usize, mult: u64,
 }
 
 const TAG_SHIFT: u32 = 30;
@@ -172,7 +173,7 @@ const MAX_ENTRIES: usize = 1 << 24;
 
 impl Cache {
     pub fn new() -> Cache {
-        Cache { entries: vec![Entry::default(); 1 << 11], misses: 0 }
+        Cache { entries: vec![Entry::default(); 1 << 11], misses: 0, div: crate::knob("CDIV", 1) as usize, mult: crate::knob("CMULT", 24) }
     }
 
     /// `operation` is below 16. No real key is all zeros, since operations settle two constants without the cache.
@@ -192,6 +193,12 @@ impl Cache {
         (entry.key == key).then_some(entry.result)
     }
 
+    /// Starts loading the entry for `key`, so that the wait for it overlaps with other work.
+    #[inline(always)]
+    pub fn warm(&self, key: Key) {
+        std::hint::black_box(self.entries[self.place(key)].result);
+    }
+
     #[inline(always)]
     pub fn put(&mut self, key: Key, result: Edge) -> Edge {
         let place = self.place(key);
@@ -202,7 +209,7 @@ impl Cache {
     fn is_due(&self, nodes: usize) -> bool {
         let size = self.entries.len();
         // A cache beyond the number of nodes pays only when an operation keeps recomputing what it has lost.
-        size < MAX_ENTRIES && self.misses > size as u64 * if size < nodes { 1 } else { 24 * (size / nodes.max(1 << 15)).max(1).pow(2) as u64 }
+        size < MAX_ENTRIES && self.misses > size as u64 * { let nodes = (nodes / self.div).max(1 << 14); if size < nodes { 1 } else { self.mult * (size / nodes).pow(2) as u64 } }
     }
 
     /// Notes `misses` more misses, and says how much growing would now allocate.

@@ -54,7 +54,7 @@ fn atoms(formulas: &Formulas, lowered: Lowered) -> Vec<Lit> {
 /// Whether a task with the cone `own` would rather share a search of `shared` than have its own.
 fn is_close(own: &Cone, shared: usize) -> bool {
     let own = own.count_ones(..);
-    shared <= own + own * crate::knob("CLOSE", 25) as usize / 100 + 6
+    shared <= own + own * crate::knob("CLOSE", 50) as usize / 100 + 6
 }
 
 impl Checker {
@@ -146,7 +146,12 @@ impl Checker {
             }
             let own = cone.clone();
             let cone_of = |&lowered| cones.grown(&bases[usize::from(!matches!(lowered, Lowered::Invariant { .. }))], atoms(&self.formulas, lowered));
-            for other in likely.get_or_insert_with(|| expected.iter().map(cone_of).collect()).iter() {
+            let largest_first = || {
+                let mut cones: Vec<Cone> = expected.iter().map(cone_of).collect();
+                cones.sort_by_key(|cone| std::cmp::Reverse(cone.count_ones(..)));
+                cones
+            };
+            for other in likely.get_or_insert_with(largest_first).iter() {
                 let merged = cone.union_count(other);
                 if is_close(&own, merged) && is_close(other, merged) {
                     cone.union_with(other);

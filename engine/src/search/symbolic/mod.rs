@@ -21,6 +21,10 @@ pub struct Symbolic {
     /// The states at each distance from the start, as far as they have been needed, and their union.
     rings: Vec<Bdd>,
     within_rings: Bdd,
+    /// The nodes in the rings that the search for reachable states has kept.
+    ring_nodes: usize,
+    /// Reached states that include all those whose successors have not been added yet.
+    frontier: Bdd,
     /// The states known to be reachable, and whether there are no others.
     reached: Bdd,
     is_complete: bool,
@@ -42,7 +46,7 @@ impl Symbolic {
         if self.rings.is_empty() {
             self.diagrams.prepare()?;
             self.reached = self.diagrams.initial()?;
-            self.within_rings = self.reached.clone();
+            (self.within_rings, self.frontier) = (self.reached.clone(), self.reached.clone());
             self.rings.push(self.reached.clone());
         }
         Ok(())
@@ -57,7 +61,6 @@ impl Symbolic {
         let ring = self.diagrams.manager.minus(&image, &self.within_rings)?;
         self.within_rings = self.diagrams.manager.or(&self.within_rings, &ring)?;
         let grew = !ring.is_false();
-        if crate::knob("LOG", 0) > 1 { eprintln!("ring {} size {} reach {} steps {}", self.rings.len(), self.diagrams.manager.size(&ring), self.diagrams.manager.size(&self.within_rings), self.statistics().steps); }
         self.rings.extend(grew.then_some(ring));
         Ok(grew)
     }
@@ -71,9 +74,18 @@ impl Symbolic {
             if crate::knob("LOG", 0) > 0 { eprintln!("saturate {} size {} steps {}", self.is_complete, self.diagrams.manager.size(&self.reached), self.statistics().steps); }
             return Ok(self.reached.clone());
         }
-        self.is_complete = !self.add_ring()?;
-        self.reached = self.within_rings.clone();
-        Ok(self.rings[self.rings.len() - 1].clone())
+        let image = self.diagrams.image(&self.frontier)?;
+        let manager = &mut self.diagrams.manager;
+        let (ring, reached) = (manager.minus(&image, &self.reached)?, manager.or(&image, &self.reached)?);
+        self.frontier = match crate::knob("FRONT", 1) { 0 => ring.clone(), 1 => manager.restrict(&ring, &self.reached.not())?, _ => image };
+        if crate::knob("LOG", 0) > 1 { eprintln!("ring size {} front {} reach {} steps {}", manager.size(&ring), manager.size(&self.frontier), manager.size(&reached), manager.statistics().steps); }
+        if self.within_rings == self.reached && self.ring_nodes < crate::knob("RINGS", 20_000) as usize && !ring.is_false() {
+            self.ring_nodes += manager.size(&ring);
+            self.within_rings = reached.clone();
+            self.rings.push(ring.clone());
+        }
+        (self.reached, self.is_complete) = (reached, ring.is_false());
+        Ok(ring)
     }
 
     /// The states of `among` that `wanted` describes, or without it those that are dead ends.
@@ -102,7 +114,7 @@ impl Space for Symbolic {
 
     fn new(aig: &Aig, system: &System, budget: &Budget) -> Searched<Self> {
         let diagrams = Diagrams::new(aig, system, budget)?;
-        Ok(Symbolic { diagrams, rings: Vec::new(), within_rings: Bdd::FALSE, reached: Bdd::FALSE, is_complete: false, is_simplified: false })
+        Ok(Symbolic { diagrams, rings: Vec::new(), within_rings: Bdd::FALSE, ring_nodes: 0, frontier: Bdd::FALSE, reached: Bdd::FALSE, is_complete: false, is_simplified: false })
     }
 
     fn find(&mut self, aig: &Aig, target: Target, want_path: bool) -> Searched<Option<Vec<Vec<bool>>>> {
@@ -124,7 +136,9 @@ impl Space for Symbolic {
         if !want_path {
             return Ok(Some(Vec::new()));
         }
-        self.shortest_path(|this, ring| if this.is_complete { this.hits(Some(&found), ring) } else { this.hits(wanted.as_ref(), ring) }).map(Some)
+        // Dead ends take work to find in each ring, unless all of them are known already.
+        let wanted = if self.is_complete && wanted.is_none() { Some(found) } else { wanted };
+        self.shortest_path(|this, ring| this.hits(wanted.as_ref(), ring)).map(Some)
     }
 
     fn reachable(&mut self) -> Searched<Bdd> {

@@ -4,51 +4,69 @@
 //! that those which occur in one part of the relation lie close, with wide data below the control that steers it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::Leaf;
 
-/// Blocks that occur together, and how much it matters that they lie close.
+/// The search for a better arrangement stops after about this many steps.
+const MAX_WORK: usize = 3_000_000;
+
+/// One part of the relation: the slots that it reads, in the order of a depth-first walk, and one that it defines.
+pub struct Part {
+    pub reads: Vec<usize>,
+    pub defines: Option<usize>,
+}
+
+/// Blocks that exchange information, which a diagram has to carry across every level between them.
 struct Net {
     blocks: Vec<usize>,
+    /// Where the information comes from. Carrying it upward costs more than carrying it down.
+    source: Option<usize>,
     weight: f64,
 }
 
-/// `slots` has a leaf for each slot, and each of `parts` lists the slots of one part of the relation, in the order of a
-/// depth-first walk. Returns the slots from the top.
-pub fn static_order(slots: &[Leaf], parts: &[Vec<usize>]) -> Vec<u32> {
+/// `slots` has a leaf for each slot. Returns the slots from the top.
+pub fn static_order(slots: &[Leaf], parts: &[Part]) -> Vec<u32> {
     let (blocks, is_data) = blocks(slots);
     let mut block_of = vec![0; slots.len()];
     (0..).zip(&blocks).for_each(|(block, members)| members.iter().for_each(|&slot| block_of[slot] = block));
-    let mut nets = BTreeMap::<Vec<usize>, f64>::new();
-    for part in parts {
-        let mut members: Vec<usize> = part.iter().map(|&slot| block_of[slot]).collect();
-        members.sort_unstable();
-        members.dedup();
-        if members.len() > 1 {
-            let weight = 1.0 / (members.len() as f64 - 1.0).powf(crate::knob("NETPOW", 10) as f64 / 10.0);
-            *nets.entry(members).or_default() += weight;
-        }
-    }
-    let nets: Vec<Net> = nets.into_iter().map(|(blocks, weight)| Net { blocks, weight }).collect();
+    let nets = nets(parts, &block_of, &blocks);
     let declared: Vec<usize> = (0..blocks.len()).collect();
     let mut seen = FxHashSet::default();
-    let walked: Vec<usize> = parts.iter().flatten().map(|&slot| block_of[slot]).chain(0..blocks.len()).filter(|&block| seen.insert(block)).collect();
+    let read = parts.iter().flat_map(|part| &part.reads).map(|&slot| block_of[slot]);
+    let walked: Vec<usize> = read.chain(0..blocks.len()).filter(|&block| seen.insert(block)).collect();
+    let pulled = [pulled_together(declared.clone(), &nets), pulled_together(walked, &nets)];
+    let reversed = pulled.clone().map(|order| order.into_iter().rev().collect());
+    let costed = [declared].into_iter().chain(pulled).chain(reversed).map(|order| (cost(&order, &nets), order));
+    let costed: Vec<_> = costed.collect();
     let mut order = match crate::knob("ORDER", 0) {
-        1 => declared,
-        2 => walked,
-        _ => {
-            let (first, second) = (pulled_together(declared, &nets), pulled_together(walked, &nets));
-            if second.0 < first.0 { second.1 } else { first.1 }
-        }
+        1 => improved(costed[0].1.clone(), &nets),
+        2 => costed.into_iter().map(|c| improved(c.1, &nets)).min_by(|a, b| cost(a, &nets).total_cmp(&cost(b, &nets))).unwrap(),
+        _ => improved(costed.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1).unwrap_or_default(), &nets),
     };
-    if crate::knob("FLIP", 0) == 1 { order.reverse(); }
     order.sort_by_key(|&block| is_data[block]);
     let mut order: Vec<u32> = order.into_iter().flat_map(|block| &blocks[block]).map(|&slot| slot as u32).collect();
     order.sort_by_key(|&slot| slots[slot as usize].place.unwrap_or(u32::MAX));
     order
+}
+
+/// A net for each part, and one for each block with the blocks whose next value it steers.
+fn nets(parts: &[Part], block_of: &[usize], blocks: &[Vec<usize>]) -> Vec<Net> {
+    let (mut together, mut readers) = (BTreeMap::<Vec<usize>, f64>::new(), vec![BTreeSet::new(); blocks.len()]);
+    for part in parts {
+        let members: BTreeSet<usize> = part.reads.iter().map(|&slot| block_of[slot]).collect();
+        let share = part.defines.map_or(1.0, |_| crate::knob("FN", 5) as f64 / 10.0);
+        part.defines.inspect(|&slot| members.iter().for_each(|&member| readers[member].extend([member, block_of[slot]])));
+        if members.len() > 1 {
+            *together.entry(members.iter().copied().collect()).or_default() += share / (members.len() as f64 - 1.0).powf(crate::knob("NETPOW", 5) as f64 / 10.0);
+        }
+    }
+    let steering = readers.into_iter().enumerate().filter(|(_, readers)| readers.len() > 1).map(|(source, readers)| {
+        Net { blocks: readers.into_iter().collect(), source: Some(source), weight: (blocks[source].len() as f64).powf(crate::knob("BITPOW", 5) as f64 / 10.0) }
+    });
+    together.into_iter().map(|(blocks, weight)| Net { blocks, source: None, weight }).chain(steering).collect()
 }
 
 /// The slots of each block from the top, in the order of declaration, and whether each block is wide data.
@@ -79,40 +97,82 @@ fn blocks(slots: &[Leaf]) -> (Vec<Vec<usize>>, Vec<bool>) {
     (blocks, is_data)
 }
 
-fn positions(order: &[usize]) -> Vec<f64> {
-    let mut position = vec![0.0; order.len()];
-    order.iter().enumerate().for_each(|(at, &block)| position[block] = at as f64);
+fn positions(order: &[usize]) -> Vec<usize> {
+    let mut position = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(at, &block)| position[block] = at);
     position
 }
 
-fn total_span(position: &[f64], nets: &[Net]) -> f64 {
-    let span = |net: &Net| {
-        let places = net.blocks.iter().map(|&block| position[block]);
-        places.clone().fold(0.0, f64::max) - places.fold(f64::MAX, f64::min)
-    };
-    nets.iter().map(|net| span(net) * net.weight).sum()
+impl Net {
+    /// Adds what it carries across each gap to `steps`, as differences. Gap `g` lies above the blocks at `g` and later.
+    fn carry(&self, place: impl Fn(usize) -> usize, sign: f64, upward: f64, steps: &mut [f64]) {
+        let (top, bottom) = self.blocks.iter().fold((usize::MAX, 0), |(top, bottom), &block| (top.min(place(block)), bottom.max(place(block))));
+        let (source, weight) = (self.source.map_or(top, place), self.weight * sign);
+        steps[top] += weight * upward;
+        steps[source] += weight - weight * upward;
+        steps[bottom] -= weight;
+    }
 }
 
-/// Moves each block to the centre of its nets, again and again. Returns the best order seen, with its total span.
-fn pulled_together(mut order: Vec<usize>, nets: &[Net]) -> (f64, Vec<usize>) {
-    let mut position = positions(&order);
-    let mut best = (total_span(&position, nets) * crate::knob("STICK", 100) as f64 / 100.0, order.clone());
-    let mut stale = 0;
-    for _ in 0..100 {
-        let mut pulls: Vec<(f64, f64)> = position.iter().map(|&at| (at * 1e-3, 1e-3)).collect();
-        for net in nets {
-            let centre = net.blocks.iter().map(|&block| position[block]).sum::<f64>() / net.blocks.len() as f64;
-            net.blocks.iter().for_each(|&block| pulls[block] = (pulls[block].0 + centre * net.weight, pulls[block].1 + net.weight));
-        }
-        order.sort_by(|&a, &b| (pulls[a].0 / pulls[a].1).total_cmp(&(pulls[b].0 / pulls[b].1)));
-        position = positions(&order);
-        let span = total_span(&position, nets);
-        stale += 1;
-        if span < best.0 {
-            (best, stale) = ((span, order.clone()), 0);
-        } else if stale == 5 {
+/// The cost of each gap, from the differences in what is carried. Wide places cost more than in proportion.
+fn gap_costs(steps: &[f64]) -> impl Iterator<Item = f64> {
+    steps.iter().scan(0.0, |width, step| {
+        *width += step;
+        Some(*width * *width)
+    })
+}
+
+fn cost(order: &[usize], nets: &[Net]) -> f64 {
+    let (position, mut steps, upward) = (positions(order), vec![0.0; order.len()], crate::knob("UP", 40) as f64 / 10.0);
+    nets.iter().for_each(|net| net.carry(|block| position[block], 1.0, upward, &mut steps));
+    gap_costs(&steps).sum()
+}
+
+/// Moves each block in turn to the place where the order costs least.
+fn improved(mut order: Vec<usize>, nets: &[Net]) -> Vec<usize> {
+    let (count, pins) = (order.len(), nets.iter().map(|net| net.blocks.len()).sum::<usize>());
+    let (mut work, mut unmoved, upward) = (0, 0, crate::knob("UP", 40) as f64 / 10.0);
+    for block in (0..count).cycle().take(count * crate::knob("PASSES", 4) as usize) {
+        work += pins + count * 4;
+        if work > MAX_WORK || unmoved == count {
             break;
         }
+        // The gaps among the other blocks, at places 1 and on: once with this block below them all, once above.
+        let mut position = positions(&order);
+        let from = position[block];
+        position.iter_mut().for_each(|place| *place += usize::from(*place < from));
+        let mut below = vec![0.0; count + 1];
+        position[block] = count;
+        nets.iter().for_each(|net| net.carry(|block| position[block], 1.0, upward, &mut below));
+        let mut above = below.clone();
+        for net in nets.iter().filter(|net| net.blocks.binary_search(&block).is_ok()) {
+            net.carry(|block| position[block], -1.0, upward, &mut above);
+            net.carry(|other| if other == block { 0 } else { position[other] }, 1.0, upward, &mut above);
+        }
+        let (mut relative, mut costs) = (0.0, vec![0.0]);
+        for (as_above, as_below) in gap_costs(&above).zip(gap_costs(&below).skip(1)).take(count - 1) {
+            relative += as_below - as_above;
+            costs.push(relative);
+        }
+        let to = (0..count).fold(from, |best, place| if costs[place] < costs[best] - 1e-6 { place } else { best });
+        order.remove(from);
+        order.insert(to, block);
+        unmoved = if to == from { unmoved + 1 } else { 0 };
     }
-    best
+    order
+}
+
+/// Moves every block toward the centre of its nets, a few times over. It untangles what single moves cannot.
+fn pulled_together(mut order: Vec<usize>, nets: &[Net]) -> Vec<usize> {
+    for _ in 0..(order.len().max(1).ilog2() * 3) {
+        let position = positions(&order);
+        let mut pulls: Vec<(f64, f64)> = position.iter().map(|&at| (at as f64 * 1e-3, 1e-3)).collect();
+        for net in nets {
+            let (size, sum) = (net.blocks.len() as f64, net.blocks.iter().map(|&block| position[block]).sum::<usize>());
+            let (centre, pull) = (sum as f64 / size, net.weight / size);
+            net.blocks.iter().for_each(|&block| pulls[block] = (pulls[block].0 + centre * pull, pulls[block].1 + pull));
+        }
+        order.sort_by(|&a, &b| (pulls[a].0 / pulls[a].1).total_cmp(&(pulls[b].0 / pulls[b].1)));
+    }
+    order
 }

@@ -6,7 +6,7 @@ use crate::bdd::{Bdd, Manager, Stage, Var};
 use crate::budget::Searched;
 
 /// Conjuncts are merged into a cluster until it has this many nodes.
-fn cluster_limit() -> usize { crate::knob("CLUSTER", 2000) as usize }
+fn cluster_limit() -> usize { crate::knob("CLUSTER", 5000) as usize }
 
 /// What the slots stand for. Those of latches come first, then inputs, then choices.
 #[derive(Clone, Copy)]
@@ -83,6 +83,17 @@ impl Relation {
 
     /// Simplifies the backward clusters for use on the states of `care` alone.
     pub fn assume(&mut self, manager: &mut Manager, care: &Bdd) -> Searched<()> {
+        if crate::knob("MONO", 100000) > 0 && self.backward.len() > 1 {
+            let mut whole = Some(Stage { relation: care.clone(), cube: Bdd::TRUE });
+            for stage in &self.forward {
+                let Some(so_far) = whole else { break };
+                whole = manager.small_and(&so_far.relation, &stage.relation, crate::knob("MONO", 100000))?.map(|relation| Stage { relation, cube: Bdd::TRUE });
+            }
+            if let Some(mut whole) = whole {
+                whole.cube = self.backward.iter().try_fold(Bdd::TRUE, |all, stage| manager.and(&all, &stage.cube))?;
+                self.backward = vec![whole];
+            }
+        }
         for stage in &mut self.backward {
             let simpler = manager.restrict(&stage.relation, care)?;
             if manager.size(&simpler) < manager.size(&stage.relation) {

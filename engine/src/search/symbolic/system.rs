@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::build::{Builder, conjoin_all};
 use super::events::{Event, events};
-use super::order::static_order;
+use super::order::{Part, static_order};
 use super::relation::{Layout, Relation};
 use crate::bdd::{Bdd, Manager, Var};
 use crate::budget::{Budget, Searched};
@@ -47,7 +47,8 @@ impl Diagrams {
         for event in events(&mut aig, &system, budget)? {
             let groups = grouped(&aig, &event.conjuncts);
             for group in &groups {
-                parts.push(walker.leaves(&aig, group.iter().copied()).iter().map(|(leaf, _)| vars[&leaf.node()].slot()).collect());
+                let reads = walker.leaves(&aig, group.iter().copied()).iter().map(|(leaf, _)| vars[&leaf.node()].slot()).collect();
+                parts.push(Part { reads, defines: defined(&aig, group[0]).map(|leaf| vars[&leaf.node()].slot()) });
                 budget.spend(std::mem::take(&mut walker.visited) * 5)?;
             }
             unbuilt.push((event, groups));
@@ -139,13 +140,16 @@ impl Diagrams {
     }
 }
 
+/// The next leaf that `conjunct` gives a value.
+fn defined(aig: &Aig, conjunct: Lit) -> Option<Lit> {
+    let (a, b) = aig.as_equality(conjunct).unwrap_or((conjunct, conjunct));
+    [a, b].into_iter().find(|&side| aig.kind(side) == Some(LeafKind::Next))
+}
+
 /// Puts the conjuncts that define the bits of one register together.
 fn grouped(aig: &Aig, conjuncts: &[Lit]) -> Vec<Vec<Lit>> {
-    let defined = |conjunct: Lit| {
-        let (a, b) = aig.as_equality(conjunct).unwrap_or((conjunct, conjunct));
-        [a, b].into_iter().filter_map(|side| aig.leaf(side)).find(|leaf| leaf.kind == LeafKind::Next).map(|leaf| leaf.register)
-    };
+    let register = |conjunct| Some(aig.leaf(defined(aig, conjunct)?)?.register);
     let mut groups = BTreeMap::<Result<u32, usize>, Vec<Lit>>::new();
-    conjuncts.iter().enumerate().for_each(|(at, &conjunct)| groups.entry(defined(conjunct).ok_or(at)).or_default().push(conjunct));
+    conjuncts.iter().enumerate().for_each(|(at, &conjunct)| groups.entry(register(conjunct).ok_or(at)).or_default().push(conjunct));
     groups.into_values().collect()
 }

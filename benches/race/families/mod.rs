@@ -19,7 +19,7 @@ type Family = (&'static str, fn(usize) -> String, usize);
 const TUNED: &[Family] = &[
     ("elevator", control::elevator, 12),
     ("plc-line", control::plc_line, 5),
-    ("scheduler", control::scheduler, 6),
+    ("scheduler", control::scheduler, 5),
     ("philosophers", protocols::philosophers, 16),
     ("bakery", protocols::bakery, 4),
     ("election", protocols::election, 6),
@@ -46,12 +46,12 @@ const HELD_OUT: &[Family] = &[
 /// Word-level designs that are too wide for diagrams, each with one invariant.
 const WIDE: &[Family] = &[
     ("fifo-data", hardware::fifo_data, 8),
-    ("gray", hardware::gray, 48),
-    ("credits", hardware::credits, 10),
+    ("gray", hardware::gray, 14),
+    ("credits", hardware::credits, 8),
     ("accumulators", hardware::accumulators, 24),
     ("bypass", hardware::bypass, 16),
-    ("arbiter-mutex", hardware::arbiter_mutex, 64),
-    ("lock-bug", hardware::lock, 40),
+    ("arbiter-mutex", hardware::arbiter_mutex, 32),
+    ("lock-bug", hardware::lock, 12),
     ("checksum-bug", hardware::checksum, 24),
     ("fifo-bug", hardware::fifo_bug, 16),
 ];

@@ -69,7 +69,18 @@ fn weight(stop: &Stop) -> u8 {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Race<'a> {
+    context: Context<'a>,
+    slots: &'a [&'a Slot],
+    options: &'a Options,
+}
+
 impl Slot {
+    fn is_settled(&self) -> bool {
+        self.is_settled.load(Relaxed)
+    }
+
     /// Records what an engine found. Returns whether it was the first to decide the task.
     fn post(&self, engine: Engine, result: Searched<Answer>) -> bool {
         let mut outcome = lock(&self.outcome);
@@ -89,30 +100,45 @@ impl Slot {
 }
 
 impl Entrant {
-    fn work(&mut self, context: Context<'_>, slots: &[&Slot], options: &Options) {
-        let lane = &mut self.lane;
+    /// Works on one task, of whose time limit `spent` is gone. Returns whether it was stopped for want of `effort`.
+    fn attempt(&mut self, race: Race<'_>, slot: &Slot, spent: Duration, effort: Option<u64>) -> bool {
+        let Race { context, slots, options } = race;
+        let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(spent)));
+        self.lane.budget.set_terms(Terms { deadline, effort, cancel: Some(slot.is_settled.clone()), max_memory: options.max_memory });
+        let result = self.lane.solve(context, &slot.task);
+        let wants_more = matches!(result, Err(Stop::Effort));
+        if slot.post(self.lane.engine, result) {
+            self.answers += 1;
+            let decided = || slots.iter().filter(|slot| slot.is_settled()).count();
+            options.progress.iter().for_each(|report| report(Progress { decided: decided(), total: slots.len() }));
+        }
+        wants_more
+    }
+
+    /// Answers tasks for as long as each is quick, which spares easy ones the cost of starting a race.
+    fn sprint(&mut self, race: Race<'_>) {
+        let started = Instant::now();
+        stacker::grow(STACK_BYTES, || {
+            race.slots.iter().all(|slot| !self.attempt(race, slot, Duration::ZERO, Some(crate::knob("SPRINT", 700_000))) && slot.is_settled())
+        });
+        self.time += started.elapsed();
+    }
+
+    fn work(&mut self, race: Race<'_>) {
+        let (engine, slots) = (self.lane.engine, race.slots);
         let mut open: Vec<(&Slot, Duration)> = slots.iter().map(|&slot| (slot, Duration::ZERO)).collect();
-        if lane.engine == Engine::Explicit {
+        if engine == Engine::Explicit {
             // Where it and the diagrams are both quick, they meet in the middle and do not do the same work twice.
             open.reverse();
         }
         let mut effort = FIRST_EFFORT;
         while !open.is_empty() {
-            open.retain(|(slot, _)| !slot.is_settled.load(Relaxed));
-            let takes_turns = open.len() > 1 && !lane.engine.works_on_sets();
+            open.retain(|(slot, _)| !slot.is_settled());
+            let takes_turns = open.len() > 1 && !engine.works_on_sets();
             open.retain_mut(|(slot, spent)| {
                 let started = Instant::now();
-                let deadline = options.timeout.and_then(|timeout| started.checked_add(timeout.saturating_sub(*spent)));
-                let cancel = Some(slot.is_settled.clone());
-                lane.budget.set_terms(Terms { deadline, effort: takes_turns.then_some(effort), cancel, max_memory: options.max_memory });
-                let result = lane.solve(context, &slot.task);
+                let comes_back = self.attempt(race, slot, *spent, takes_turns.then_some(effort));
                 *spent += started.elapsed();
-                let comes_back = matches!(result, Err(Stop::Effort));
-                if slot.post(lane.engine, result) {
-                    self.answers += 1;
-                    let decided = || slots.iter().filter(|slot| slot.is_settled.load(Relaxed)).count();
-                    options.progress.iter().for_each(|report| report(Progress { decided: decided(), total: slots.len() }));
-                }
                 comes_back
             });
             effort = effort.saturating_mul(4);
@@ -128,12 +154,13 @@ impl Portfolio {
         open.sort_by_key(|slot| (context.views[slot.task.view].system.latches.len(), slot.task.view));
         if !open.is_empty() {
             options.progress.iter().for_each(|report| report(Progress { decided: 0, total: open.len() }));
-            self.race(context, &open, options);
+            self.race(Race { context, slots: &open, options });
         }
         slots.into_iter().map(|slot| lock(&slot?.outcome).clone()).collect()
     }
 
-    fn race(&mut self, context: Context<'_>, slots: &[&Slot], options: &Options) {
+    fn race(&mut self, race: Race<'_>) {
+        let Race { slots, options, .. } = race;
         let wanted = options.engine.map_or_else(entrants, |engine| vec![(engine, 1)]);
         for &(engine, _) in &wanted {
             if !self.entrants.iter().any(|entrant| entrant.lane.engine == engine) {
@@ -141,13 +168,20 @@ impl Portfolio {
             }
         }
         let share = |entrant: &Entrant| wanted.iter().find(|(engine, _)| *engine == entrant.lane.engine).map(|&(_, share)| share);
-        let racing: Vec<(u64, &mut Entrant)> = self.entrants.iter_mut().filter_map(|entrant| Some((share(entrant)?, entrant))).collect();
+        let mut racing: Vec<(u64, &mut Entrant)> = self.entrants.iter_mut().filter_map(|entrant| Some((share(entrant)?, entrant))).collect();
+        // The engine that has answered most is the best guess for what comes next. At first that is the explicit one.
+        let sprinters = racing.iter_mut().map(|(_, entrant)| entrant).filter(|entrant| entrant.lane.engine.works_on_sets());
+        sprinters.max_by_key(|entrant| entrant.answers).into_iter().for_each(|entrant| entrant.sprint(race));
+        if slots.iter().all(|slot| slot.is_settled()) {
+            return;
+        }
+        racing.iter_mut().for_each(|(share, entrant)| *share *= 1 + entrant.answers.min(3) as u64);
         let turns = Turns::new(options.jobs.max(1), racing.iter().map(|&(share, _)| share));
         std::thread::scope(|scope| {
             for (index, (_, entrant)) in racing.into_iter().enumerate() {
                 let (turns, budget) = (&turns, entrant.lane.budget.clone());
                 let run = move || {
-                    let time = budget.in_turns(turns, index, || entrant.work(context, slots, options));
+                    let time = budget.in_turns(turns, index, || entrant.work(race));
                     entrant.time += time;
                 };
                 if std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).is_err() {

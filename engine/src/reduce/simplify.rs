@@ -20,6 +20,7 @@ pub fn simplify(aig: &mut Aig, system: &System, derived: &[usize]) -> (System, [
     let mut system = without(aig, system, derived.iter().copied(), &mut definitions);
     recognise_initial_values(aig, &mut system);
     recognise_functions(aig, &mut system);
+    recognise_invariants(aig, &mut system);
     let mut merges = Rewrite::default();
     let copies = redundant_latches(aig, &system);
     for &(index, (now, next)) in &copies {
@@ -105,6 +106,23 @@ fn recognise_functions(aig: &mut Aig, system: &mut System) {
         }
     }
     enforce_bounds(aig, system, &defined, true);
+}
+
+/// A conjunct of TRANS that reads only the next state, and that holds at the start too, holds in every state.
+fn recognise_invariants(aig: &mut Aig, system: &mut System) {
+    let (mut to_now, mut at_start, mut walker) = (Rewrite::default(), Rewrite::default(), Walker::default());
+    for latch in &system.latches {
+        to_now.fix(latch.next, latch.now);
+        latch.init.filter(|value| value.is_constant()).inspect(|&value| at_start.fix(latch.now, value));
+    }
+    for &conjunct in &system.trans {
+        if walker.visited < MAX_WORK && walker.leaves(aig, [conjunct]).iter().all(|(_, leaf)| leaf.kind == LeafKind::Next) {
+            let condition = to_now.apply(aig, conjunct);
+            if at_start.apply(aig, condition) == Lit::TRUE && !system.known.contains(&condition) {
+                system.known.push(condition);
+            }
+        }
+    }
 }
 
 /// For each node, whether it depends on a next-state leaf.

@@ -165,7 +165,7 @@ impl Ic3<'_> {
             let holds_to = match covered {
                 Some(level) => level,
                 None => match self.blocked(&cube, level)? {
-                    Some(core) => self.learn(core, level, 0)?,
+                    Some(core) => self.learn(core, level)?,
                     None => {
                         obligations.push(self.lift(level - 1, &self.step_into(&cube), Some(index)));
                         queue.extend([(Reverse(level), index), (Reverse(level - 1), obligations.len() - 1)]);
@@ -173,23 +173,20 @@ impl Ic3<'_> {
                     }
                 },
             };
-            queue.extend((holds_to < top).then_some((Reverse(holds_to + 1), index)));
+            queue.extend((holds_to < top && crate::knob("REQ", 1) == 1).then_some((Reverse(holds_to + 1), index)));
         }
         Ok(None)
     }
 
     /// Generalises `cube`, which is blocked at `level`, and adds it to the last frame that it holds in. Returns that.
-    fn learn(&mut self, mut cube: Cube, mut level: usize, depth: usize) -> Searched<usize> {
+    fn learn(&mut self, mut cube: Cube, mut level: usize) -> Searched<usize> {
         let mut candidates = cube.clone();
         candidates.sort_by(|&a, &b| self.activity[self.latch(a)].total_cmp(&self.activity[self.latch(b)]));
-        let mut kept = Vec::new();
+        let mut failures = 0;
         for lit in candidates {
-            if cube.contains(&lit) {
-                let smaller = cube.iter().copied().filter(|&other| other != lit).collect();
-                match self.shrink(smaller, &kept, level, depth)? {
-                    Some(core) => cube = core,
-                    None => kept.push(lit),
-                }
+            let smaller: Cube = cube.iter().copied().filter(|&other| other != lit).collect();
+            if smaller.len() < cube.len() && failures < crate::knob("ATT", 8) && !self.has_start(&smaller) {
+                (cube, failures) = self.blocked(&smaller, level)?.map_or((cube, failures + 1), |core| (core, 0));
             }
         }
         while level + 1 < self.frames.len()
@@ -204,36 +201,6 @@ impl Ic3<'_> {
         }
         self.add_lemma(cube, 1, level);
         Ok(level)
-    }
-
-    /// A blocked part of `cube` that keeps the literals of `kept`. States in its way are blocked first, a few times.
-    fn shrink(&mut self, mut cube: Cube, kept: &[Lit], level: usize, depth: usize) -> Searched<Option<Cube>> {
-        let mut detours = 0;
-        while !self.has_start(&cube) {
-            if let Some(core) = self.blocked(&cube, level)? {
-                return Ok(Some(core));
-            }
-            if depth > 0 || crate::knob("DOWN", 1) == 0 {
-                break;
-            }
-            let solver = &self.frames[level - 1].solver;
-            let shared: Cube = cube.iter().copied().filter(|&lit| solver.value(lit)).collect();
-            if kept.iter().any(|lit| cube.contains(lit) && !shared.contains(lit)) {
-                break;
-            }
-            if detours < crate::knob("CTG", 3) && level > 1 {
-                let obstacle = self.lift(level - 1, &self.step_into(&cube), None).cube;
-                if !self.has_start(&obstacle)
-                    && let Some(core) = self.blocked(&obstacle, level - 1)?
-                {
-                    self.learn(core, level - 1, depth + 1)?;
-                    detours += 1;
-                    continue;
-                }
-            }
-            (cube, detours) = (shared, 0);
-        }
-        Ok(None)
     }
 
     /// The solvers before `from` have the lemma already.

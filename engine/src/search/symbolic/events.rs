@@ -28,8 +28,8 @@ pub struct Event {
 struct Splitter<'a> {
     aig: &'a mut Aig,
     system: &'a System,
-    /// The latch that each literal `next(x) = x` keeps.
-    frames: FxHashMap<Lit, usize>,
+    /// The latch of each next leaf.
+    latch_of: FxHashMap<Lit, usize>,
     facts: FxHashSet<Lit>,
     rewrite: Rewrite,
     budget: &'a Budget,
@@ -43,10 +43,10 @@ struct Alternative {
 }
 
 pub fn events(aig: &mut Aig, system: &System, budget: &Budget) -> Searched<Vec<Event>> {
-    let frames = (0..).zip(&system.latches).map(|(index, latch)| (aig.same(latch.now, latch.next), index)).collect();
+    let latch_of = (0..).zip(&system.latches).map(|(index, latch)| (latch.next, index)).collect();
     let facts = aig.conjuncts(system.facts()).into_iter().collect();
     let conjuncts = system.step_conjuncts(aig);
-    let mut splitter = Splitter { aig, system, frames, facts, rewrite: Rewrite::default(), budget };
+    let mut splitter = Splitter { aig, system, latch_of, facts, rewrite: Rewrite::default(), budget };
     let nothing = Alternative { kept: FixedBitSet::with_capacity(system.latches.len()), rest: Vec::new() };
     let whole = splitter.refined(&nothing, conjuncts);
     let mut events = Vec::new();
@@ -57,12 +57,21 @@ pub fn events(aig: &mut Aig, system: &System, budget: &Budget) -> Searched<Vec<E
 }
 
 impl Splitter<'_> {
+    /// The latch x, if `conjunct` says `next(x) = x`.
+    fn kept_by(&self, conjunct: Lit) -> Option<usize> {
+        let (a, b) = self.aig.as_equality(conjunct)?;
+        [(a, b), (b, a)].into_iter().find_map(|(next, value)| {
+            let &latch = self.latch_of.get(&next.positive())?;
+            (self.system.latches[latch].now == value.negated_if(next.is_negated())).then_some(latch)
+        })
+    }
+
     /// `base` with the conjuncts of `more`.
     fn refined(&self, base: &Alternative, more: impl IntoIterator<Item = Lit>) -> Alternative {
         let mut refined = base.clone();
         for conjunct in self.aig.conjuncts(more) {
-            match self.frames.get(&conjunct) {
-                Some(&latch) => refined.kept.insert(latch),
+            match self.kept_by(conjunct) {
+                Some(latch) => refined.kept.insert(latch),
                 None => refined.rest.push(conjunct),
             }
         }
@@ -93,6 +102,12 @@ impl Splitter<'_> {
             }
         }
         let mut found: Vec<_> = readers.into_values().filter(|(count, bits)| count * 3 >= sample.len() && bits.len() <= MAX_SELECTOR_BITS).collect();
+        // A variable that steps on by itself is a program counter, not a scheduler: nothing interleaves under it.
+        let steps: FxHashMap<Lit, Lit> = self.system.latches.iter().filter_map(|latch| Some((latch.now, latch.step?))).collect();
+        found.retain(|(_, bits)| {
+            let read = walker.leaves(self.aig, bits.iter().filter_map(|bit| steps.get(bit).copied()));
+            read.iter().all(|(_, leaf)| leaf.kind == LeafKind::Choice)
+        });
         found.sort_by_key(|(count, bits)| (self.aig.kind(bits[0]) != Some(LeafKind::Input), std::cmp::Reverse(*count)));
         found.into_iter().take(MAX_SELECTORS).map(|(_, bits)| bits).collect()
     }

@@ -97,6 +97,12 @@ impl Budget {
         self.poll(self.work())
     }
 
+    /// From its next turn on, this search waits until another has had a core for `lead` units in all, or none is left.
+    /// Only one search of a race may ask for this.
+    pub fn let_others_lead(&self, lead: u64) {
+        lock(&self.0.account).seat.iter_mut().for_each(|seat| seat.lead = lead);
+    }
+
     /// Asks before a large allocation, which could overshoot the limit between two polls.
     pub fn reserve(&self, bytes: usize) -> Searched<()> {
         if bytes < 1 << 20 { Ok(()) } else { fits(lock(&self.0.account).terms.max_memory, bytes) }
@@ -132,12 +138,12 @@ impl Budget {
         impl Drop for Leave<'_> {
             fn drop(&mut self) {
                 if let Some(seat) = lock(&self.0.0.account).seat.take() {
-                    seat.turns.leave();
+                    seat.turns.leave(seat.index);
                 }
             }
         }
         turns.wait(index, lock(&turns.table));
-        let seat = Seat { turns: turns.clone(), index, since: Instant::now(), work: self.work(), held: Duration::ZERO };
+        let seat = Seat { turns: turns.clone(), index, since: Instant::now(), work: self.work(), held: Duration::ZERO, lead: 0 };
         lock(&self.0.account).seat = Some(seat);
         let _leave = Leave(self);
         search();
@@ -171,28 +177,30 @@ struct Table {
 
 struct Player {
     weight: u64,
+    /// How long it has had a core, and how long another must have had one before it may go on.
     used: u64,
+    lead: u64,
     waiting: bool,
+    has_left: bool,
 }
 
 impl Turns {
     pub fn new(cores: usize, weights: impl IntoIterator<Item = u64>) -> Arc<Turns> {
-        let players = weights.into_iter().map(|weight| Player { weight, used: 0, waiting: true }).collect();
+        let players = weights.into_iter().map(|weight| Player { weight, used: 0, lead: 0, waiting: true, has_left: false }).collect();
         let table = Mutex::new(Table { free_cores: cores, players });
         Arc::new(Turns { table, changed: Condvar::new(), by_work: cores == 1 })
     }
 
     fn wait(&self, index: usize, mut table: MutexGuard<'_, Table>) {
         loop {
-            let rank = |at: usize| (table.players[at].used, at);
-            let ahead = (0..table.players.len()).filter(|&at| table.players[at].waiting && rank(at) < rank(index));
-            if ahead.count() < table.free_cores {
+            let players = &table.players;
+            let rank = |at: usize| (players[at].used / players[at].weight, at);
+            let others = |at: usize| (0..players.len()).filter(move |&other| other != at && !players[other].has_left);
+            let is_ready = |at: usize| players[at].waiting && others(at).map(|other| players[other].used).max().is_none_or(|most| most >= players[at].lead);
+            if is_ready(index) && others(index).filter(|&at| is_ready(at) && rank(at) < rank(index)).count() < table.free_cores {
                 table.free_cores -= 1;
                 table.players[index].waiting = false;
                 return;
-            }
-            if table.free_cores > 0 {
-                self.changed.notify_all();
             }
             table = self.changed.wait(table).unwrap_or_else(std::sync::PoisonError::into_inner);
         }
@@ -200,12 +208,14 @@ impl Turns {
 
     /// For a player that never came to the table.
     pub fn withdraw(&self, index: usize) {
-        lock(&self.table).players[index].waiting = false;
+        lock(&self.table).players[index].has_left = true;
         self.changed.notify_all();
     }
 
-    fn leave(&self) {
-        lock(&self.table).free_cores += 1;
+    fn leave(&self, index: usize) {
+        let mut table = lock(&self.table);
+        table.free_cores += 1;
+        table.players[index].has_left = true;
         self.changed.notify_all();
     }
 }
@@ -216,6 +226,7 @@ struct Seat {
     since: Instant,
     work: u64,
     held: Duration,
+    lead: u64,
 }
 
 impl Seat {
@@ -233,9 +244,9 @@ impl Seat {
         }
         let mut table = lock(&self.turns.table);
         let player = &mut table.players[self.index];
-        player.used += turn / player.weight;
-        player.waiting = true;
+        (player.used, player.lead, player.waiting) = (player.used + turn, self.lead, true);
         table.free_cores += 1;
+        self.turns.changed.notify_all();
         self.turns.wait(self.index, table);
         self.held += elapsed;
         (self.since, self.work) = (Instant::now(), work);

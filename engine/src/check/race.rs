@@ -105,6 +105,7 @@ impl Entrant {
         let Race { context, slots, options } = race;
         let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(spent)));
         self.lane.budget.set_terms(Terms { deadline, effort, cancel: Some(slot.is_settled.clone()), max_memory: options.max_memory });
+        self.lane.budget.let_others_lead(0);
         let result = self.lane.solve(context, &slot.task);
         let wants_more = matches!(result, Err(Stop::Effort));
         if slot.post(self.lane.engine, result) {

@@ -52,9 +52,8 @@ impl Adjacency {
 
 pub struct Explicit {
     graph: Graph,
-    /// For each latch, its value in the first `columned` states.
-    columns: Vec<Vec<u64>>,
-    columned: usize,
+    /// For each latch that a condition has read: a number of states, and its value in each of them.
+    columns: Vec<(usize, Vec<u64>)>,
     /// Once the graph is complete: the blocks after each state, and the states before each block.
     links: Option<(Adjacency, Adjacency)>,
     justice: FxHashMap<usize, FixedBitSet>,
@@ -78,28 +77,37 @@ impl Explicit {
         self.graph.budget.spend((self.len() / 64 + edges * 3) as u64)
     }
 
+    /// Brings the columns of `latches` up to date.
+    fn fill_columns(&mut self, latches: &[usize]) {
+        let states = self.len();
+        for word in 0..self.graph.words {
+            let stale: Vec<usize> = latches.iter().copied().filter(|&latch| latch / 64 == word && self.columns[latch].0 < states).collect();
+            let Some(first) = stale.iter().map(|&latch| self.columns[latch].0 / 64).min() else { continue };
+            stale.iter().for_each(|&latch| self.columns[latch].1.resize(states.div_ceil(64), 0));
+            for group in first..states.div_ceil(64) {
+                let mut square = [0; 64];
+                square.iter_mut().zip(group * 64..states).for_each(|(row, state)| *row = self.graph.word(state, word));
+                transpose(&mut square);
+                stale.iter().for_each(|&latch| self.columns[latch].1[group] = square[latch % 64]);
+            }
+            stale.iter().for_each(|&latch| self.columns[latch].0 = states);
+        }
+    }
+
     /// The states found so far in which `lit`, of the machine's graph, holds.
     fn evaluate(&mut self, lit: Lit) -> Searched<FixedBitSet> {
         let (states, groups) = (self.len(), self.len().div_ceil(64));
-        self.columns.iter_mut().for_each(|column| column.resize(groups, 0));
-        for (group, word) in (self.columned / 64..groups).filter(|_| self.columned < states).flat_map(|group| (0..self.graph.words).map(move |word| (group, word))) {
-            let mut square = [0; 64];
-            square.iter_mut().zip(group * 64..states).for_each(|(row, state)| *row = self.graph.word(state, word));
-            transpose(&mut square);
-            self.columns.iter_mut().skip(word * 64).zip(square).for_each(|(column, bits)| column[group] = bits);
-        }
-        self.columned = states;
-
         const CHUNK: usize = 16;
         let circuit = Gates::new(&self.graph.machine.aig, &[], &[lit]);
-        let latch_of = |leaf: &Lit| self.graph.machine.latch_of(*leaf);
-        let columns: Vec<usize> = circuit.inputs.iter().map(latch_of).collect::<Option<_>>().ok_or(Stop::Internal("a condition reads more than the state".to_string()))?;
+        let latches = circuit.inputs.iter().map(|&leaf| self.graph.machine.latch_of(leaf)).collect::<Option<Vec<usize>>>();
+        let columns = latches.ok_or(Stop::Internal("a condition reads more than the state".to_string()))?;
+        self.fill_columns(&columns);
         let mut values = vec![[0u64; CHUNK]; 1 + columns.len() + circuit.gates.len()];
         let read = |values: &[[u64; CHUNK]], literal: u32| values[literal as usize / 2].map(|bits| bits ^ u64::from(literal & 1).wrapping_neg());
         let mut result = Vec::with_capacity(groups + CHUNK);
         for start in (0..groups).step_by(CHUNK) {
             let length = CHUNK.min(groups - start);
-            values[1..].iter_mut().zip(&columns).for_each(|(value, &latch)| value[..length].copy_from_slice(&self.columns[latch][start..][..length]));
+            values[1..].iter_mut().zip(&columns).for_each(|(value, &latch)| value[..length].copy_from_slice(&self.columns[latch].1[start..][..length]));
             for (node, &(a, b)) in (1 + columns.len()..).zip(&circuit.gates) {
                 let (a, b) = (read(&values, a), read(&values, b));
                 values[node] = std::array::from_fn(|at| a[at] & b[at]);
@@ -146,8 +154,8 @@ impl Space for Explicit {
     type State = usize;
 
     fn new(aig: &Aig, system: &System, budget: &Budget) -> Searched<Self> {
-        let (graph, columns) = (Graph::new(aig, system, budget)?, vec![Vec::new(); system.latches.len()]);
-        Ok(Explicit { graph, columns, columned: 0, links: None, justice: FxHashMap::default() })
+        let (graph, columns) = (Graph::new(aig, system, budget)?, vec![(0, Vec::new()); system.latches.len()]);
+        Ok(Explicit { graph, columns, links: None, justice: FxHashMap::default() })
     }
 
     fn find(&mut self, aig: &Aig, target: Target, _: bool) -> Searched<Option<Vec<usize>>> {

@@ -15,6 +15,9 @@ use crate::circuit::Machine;
 const NOT_LINEAR: Stop = Stop::Unsupported("this engine checks only what a single run can refute; use bdd or explicit");
 
 pub fn solve(engine: Engine, context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Answer> {
+    if task.goal == Goal::DeadEnd && engine != Engine::Ic3 {
+        return Err(Stop::Unsupported("describing the dead ends is costly, so only one SAT engine does it"));
+    }
     let decide = |safety: &Safety| match engine {
         Engine::Bmc(bound) => unroll::decide(safety, bound, false, budget),
         Engine::Induction(bound) => unroll::decide(safety, bound, true, budget),
@@ -31,7 +34,7 @@ pub fn solve(engine: Engine, context: Context<'_>, task: &Task, budget: &Budget)
     }
     let safety = question(context, task, budget)?;
     let mut witness = decide(&safety)?;
-    if witness.is_some() && engine == Engine::Ic3 && task.goal == Goal::DeadEnd {
+    if witness.is_some() && task.goal == Goal::DeadEnd {
         // The way to a dead end is promised to be a shortest one.
         witness = unroll::decide(&safety, usize::MAX, false, budget)?;
     }

@@ -46,14 +46,19 @@ fn spot(formula: &Expr) -> Result<String, Box<Diagnostic>> {
         Op::Temporal(Temporal { modality: Modality::Until, window: Some(window), .. }) => {
             let (hold, goal) = (operand(&formula.args()[0])?, operand(&formula.args()[1])?);
             let reached = |offset| if offset >= window.from { format!("{goal} | ") } else { String::new() };
-            return Ok((0..window.to).rev().fold(goal.clone(), |later, offset| format!("({}({hold} & X {later}))", reached(offset))));
+            return Ok((0..window.to)
+                .rev()
+                .fold(goal.clone(), |later, offset| format!("({}({hold} & X {later}))", reached(offset))));
         }
         Op::Temporal(Temporal { modality: Modality::Release, .. }) => "R".to_string(),
         Op::Temporal(Temporal { modality, window, .. }) => {
-            modality.letter().to_string() + &window.map_or(String::new(), |window| format!("[{}:{}]", window.from, window.to))
+            modality.letter().to_string()
+                + &window.map_or(String::new(), |window| format!("[{}:{}]", window.from, window.to))
         }
         _ if formula.is_temporal() => {
-            return Err(Diagnostic::new(formula.span(), "Spot cannot have a temporal formula inside a condition").into());
+            return Err(
+                Diagnostic::new(formula.span(), "Spot cannot have a temporal formula inside a condition").into()
+            );
         }
         _ => return Ok(proposition(&formula.to_string())),
     };

@@ -28,7 +28,8 @@ struct Race {
 }
 
 fn tally(run: &Measurement, holds: &[&str], fails: &[&str]) -> Option<Tally> {
-    let count = |marks: &[&str]| run.output.as_ref().map(|output| marks.iter().map(|mark| output.matches(mark).count()).sum());
+    let count =
+        |marks: &[&str]| run.output.as_ref().map(|output| marks.iter().map(|mark| output.matches(mark).count()).sum());
     Some((count(holds)?, count(fails)?))
 }
 
@@ -43,18 +44,33 @@ impl Race {
     }
 
     fn ours(&self, path: &Path, flags: &[&str]) -> std::io::Result<(Measurement, Option<Tally>)> {
-        let run = measure(Command::new(SPECPAT).arg("check").arg(path).args(["--format", "json"]).args(flags), &self.scratch, LIMIT)?;
+        let run = measure(
+            Command::new(SPECPAT).arg("check").arg(path).args(["--format", "json"]).args(flags),
+            &self.scratch,
+            LIMIT,
+        )?;
         let found = tally(&run, &[r#""verdict":"holds""#, r#""verdict":"vacuous""#], &[r#""verdict":"fails""#]);
         Ok((run, found))
     }
 
-    fn row(&mut self, group: &'static str, name: &str, ours: (Measurement, Option<Tally>), peer: Option<(Measurement, Option<Tally>, String)>) {
+    fn row(
+        &mut self,
+        group: &'static str,
+        name: &str,
+        ours: (Measurement, Option<Tally>),
+        peer: Option<(Measurement, Option<Tally>, String)>,
+    ) {
         print!("| {name} | {} |", cells(&ours.0));
         let Some((theirs, answers, how)) = peer else { return println!(" | | | | |") };
         let differs = ours.1.zip(answers).is_some_and(|(ours, theirs)| ours != theirs);
         self.disagreements += usize::from(differs);
         self.ratios.push((group, theirs.wall / ours.0.wall));
-        println!(" {} | {how} | {:.1}x{} |", cells(&theirs), theirs.wall / ours.0.wall, if differs { " DISAGREE" } else { "" });
+        println!(
+            " {} | {how} | {:.1}x{} |",
+            cells(&theirs),
+            theirs.wall / ours.0.wall,
+            if differs { " DISAGREE" } else { "" }
+        );
     }
 
     fn against_nusmv(&mut self, entry: &Entry) -> std::io::Result<()> {
@@ -68,7 +84,8 @@ impl Race {
                 best = Some((run, found, flags.join(" ")));
             }
         }
-        let (group, mark) = if entry.held_out { ("held out, against NuSMV", " (held out)") } else { ("tuned, against NuSMV", "") };
+        let (group, mark) =
+            if entry.held_out { ("held out, against NuSMV", " (held out)") } else { ("tuned, against NuSMV", "") };
         self.ours(&path, &[]).map(|ours| self.row(group, &format!("{}{mark}", entry.name), ours, best))
     }
 
@@ -78,8 +95,14 @@ impl Race {
         let engines = [("IC3, against ABC", "ic3", "pdr"), ("BMC, against ABC", "bmc", "bmc3")];
         for (group, ours, theirs) in engines.into_iter().take(if entry.name.contains("-bug") { 2 } else { 1 }) {
             let mut abc = Command::new("berkeley-abc");
-            let run = measure(abc.current_dir(&self.scratch).args(["-c", &format!("read circuit.aig; {theirs}")]), &self.scratch, LIMIT);
-            let peer = run.ok().map(|run| (run.clone(), tally(&run, &["Property proved"], &["was asserted"]), theirs.to_string()));
+            let run = measure(
+                abc.current_dir(&self.scratch).args(["-c", &format!("read circuit.aig; {theirs}")]),
+                &self.scratch,
+                LIMIT,
+            );
+            let peer = run
+                .ok()
+                .map(|run| (run.clone(), tally(&run, &["Property proved"], &["was asserted"]), theirs.to_string()));
             let run = self.ours(&path, &["--engine", ours])?;
             self.row(group, &format!("{} ({ours})", entry.name), run, peer);
         }
@@ -89,9 +112,13 @@ impl Race {
 
 fn main() -> std::io::Result<ExitCode> {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with("--")).unwrap_or_default();
-    let mut race = Race { scratch: Path::new(env!("CARGO_TARGET_TMPDIR")).join("race"), ratios: Vec::new(), disagreements: 0 };
+    let mut race =
+        Race { scratch: Path::new(env!("CARGO_TARGET_TMPDIR")).join("race"), ratios: Vec::new(), disagreements: 0 };
     std::fs::create_dir_all(&race.scratch)?;
-    println!("| Model | Wall s | CPU s | MB | Peer: wall s | CPU s | MB | Peer's flags | Speed-up |\n|{}", " --- |".repeat(9));
+    println!(
+        "| Model | Wall s | CPU s | MB | Peer: wall s | CPU s | MB | Peer's flags | Speed-up |\n|{}",
+        " --- |".repeat(9)
+    );
     let is_chosen = |entry: &&Entry| entry.name.contains(&filter);
     families::models().iter().filter(is_chosen).try_for_each(|entry| race.against_nusmv(entry))?;
     families::circuits().iter().filter(is_chosen).try_for_each(|entry| race.against_abc(entry))?;

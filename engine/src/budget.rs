@@ -143,7 +143,14 @@ impl Budget {
             }
         }
         turns.wait(index, lock(&turns.table));
-        let seat = Seat { turns: turns.clone(), index, since: Instant::now(), work: self.work(), held: Duration::ZERO, lead: 0 };
+        let seat = Seat {
+            turns: turns.clone(),
+            index,
+            since: Instant::now(),
+            work: self.work(),
+            held: Duration::ZERO,
+            lead: 0,
+        };
         lock(&self.0.account).seat = Some(seat);
         let _leave = Leave(self);
         search();
@@ -186,7 +193,10 @@ struct Player {
 
 impl Turns {
     pub fn new(cores: usize, weights: impl IntoIterator<Item = u64>) -> Arc<Turns> {
-        let players = weights.into_iter().map(|weight| Player { weight, used: 0, lead: 0, waiting: true, has_left: false }).collect();
+        let players = weights
+            .into_iter()
+            .map(|weight| Player { weight, used: 0, lead: 0, waiting: true, has_left: false })
+            .collect();
         let table = Mutex::new(Table { free_cores: cores, players });
         Arc::new(Turns { table, changed: Condvar::new(), by_work: cores == 1 })
     }
@@ -196,8 +206,13 @@ impl Turns {
             let players = &table.players;
             let rank = |at: usize| (players[at].used / players[at].weight, at);
             let others = |at: usize| (0..players.len()).filter(move |&other| other != at && !players[other].has_left);
-            let is_ready = |at: usize| players[at].waiting && others(at).map(|other| players[other].used).max().is_none_or(|most| most >= players[at].lead);
-            if is_ready(index) && others(index).filter(|&at| is_ready(at) && rank(at) < rank(index)).count() < table.free_cores {
+            let is_ready = |at: usize| {
+                players[at].waiting
+                    && others(at).map(|other| players[other].used).max().is_none_or(|most| most >= players[at].lead)
+            };
+            if is_ready(index)
+                && others(index).filter(|&at| is_ready(at) && rank(at) < rank(index)).count() < table.free_cores
+            {
                 table.free_cores -= 1;
                 table.players[index].waiting = false;
                 return;

@@ -38,8 +38,3 @@ pub use check::{Checker, DeadEnd, EngineStatistics, Move, Options, Progress, Que
 pub use num_bigint::BigUint;
 pub use replay::Counterexample;
 pub use search::{Distance, Engine};
-
-pub fn knob(name: &str, default: u64) -> u64 {
-    static KNOBS: std::sync::OnceLock<Vec<(String, u64)>> = std::sync::OnceLock::new();
-    KNOBS.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()).iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}

@@ -95,7 +95,12 @@ impl Solver {
     }
 
     /// Also requires, for this question only, that one of `clause` holds. An empty one requires nothing.
-    pub fn solve_with(&mut self, aig: &Aig, assumptions: impl IntoIterator<Item = Lit>, clause: &[Lit]) -> Searched<Sat> {
+    pub fn solve_with(
+        &mut self,
+        aig: &Aig,
+        assumptions: impl IntoIterator<Item = Lit>,
+        clause: &[Lit],
+    ) -> Searched<Sat> {
         let before = self.count;
         if let Some(switch) = self.switch.take() {
             self.solver.add_clause([-switch]);

@@ -17,7 +17,10 @@ const LAYERS: [(&str, &[&str]); 9] = [
 ];
 
 fn code_under(folder: &Path) -> String {
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with("tests.rs"));
+    let paths = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| !path.ends_with("tests.rs"));
     paths.map(|path| if path.is_dir() { code_under(&path) } else { std::fs::read_to_string(path).unwrap() }).collect()
 }
 
@@ -25,8 +28,13 @@ fn code_under(folder: &Path) -> String {
 fn modules_use_only_the_layers_below_them() {
     for (module, allowed) in LAYERS {
         let code = code_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module));
-        for used in code.split("crate::").skip(1).filter_map(|rest| rest.split(|letter: char| !letter.is_alphabetic()).next()) {
-            assert!([module, "source", "budget"].contains(&used) || allowed.contains(&used), "`{module}` uses `{used}`");
+        for used in
+            code.split("crate::").skip(1).filter_map(|rest| rest.split(|letter: char| !letter.is_alphabetic()).next())
+        {
+            assert!(
+                [module, "source", "budget"].contains(&used) || allowed.contains(&used),
+                "`{module}` uses `{used}`"
+            );
         }
     }
 }

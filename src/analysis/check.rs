@@ -8,15 +8,22 @@ use super::attach;
 use super::health::Examination;
 use crate::report::{Cell, Finding, Place, Report, Verdict};
 
-pub fn check(checker: &mut Checker, model: &str, count_states: bool, sources: &Sources) -> Result<Report, Vec<Diagnostic>> {
+pub fn check(
+    checker: &mut Checker,
+    model: &str,
+    count_states: bool,
+    sources: &Sources,
+) -> Result<Report, Vec<Diagnostic>> {
     let properties = checker.model().properties.clone();
     let queries = checker.prepare(properties.iter().map(|property| &property.formula))?;
     let mut report = Report::default();
     let mut examination = Examination { checker, model, sources, report: &mut report };
     let states = examination.states();
     // A model that is known to get stuck has failed already, and invariants do not care whether any run goes on.
-    let runs_matter = !matches!(states.dead_end, Ok(Some(_))) || properties.iter().any(|property| property.kind != Kind::Invariant);
-    examination.report_dead_end(states.dead_end, "As in NuSMV, CTL and LTL properties ignore the runs that end this way.");
+    let runs_matter =
+        !matches!(states.dead_end, Ok(Some(_))) || properties.iter().any(|property| property.kind != Kind::Invariant);
+    examination
+        .report_dead_end(states.dead_end, "As in NuSMV, CTL and LTL properties ignore the runs that end this way.");
     let has_run = if runs_matter { examination.runs(states.has_start, &[]) } else { None };
 
     for ((number, property), outcome) in properties.iter().enumerate().zip(checker.check(&queries)) {
@@ -32,7 +39,8 @@ pub fn check(checker: &mut Checker, model: &str, count_states: bool, sources: &S
         match outcome {
             Outcome::Holds(_) if is_tested => finding.verdict = Some(Verdict::Holds),
             Outcome::Holds(_) => {
-                (finding.verdict, finding.reason) = (Some(Verdict::Vacuous), Some("It holds only because the model has no run.".to_string()));
+                (finding.verdict, finding.reason) =
+                    (Some(Verdict::Vacuous), Some("It holds only because the model has no run.".to_string()));
             }
             Outcome::Fails(found) => {
                 finding.verdict = Some(Verdict::Fails);
@@ -41,7 +49,9 @@ pub fn check(checker: &mut Checker, model: &str, count_states: bool, sources: &S
             Outcome::Distance(Distance::Steps(steps)) => finding.value = Some(Cell::Int(steps as i64)),
             Outcome::Distance(Distance::Infinite) => finding.value = Some(Cell::Text("infinity".into())),
             Outcome::Distance(Distance::Undefined) => finding.value = Some(Cell::Text("undefined".into())),
-            Outcome::Unknown(stop) => (finding.verdict, finding.reason) = (Some(Verdict::Unknown), Some(format!("Undecided: {stop}."))),
+            Outcome::Unknown(stop) => {
+                (finding.verdict, finding.reason) = (Some(Verdict::Unknown), Some(format!("Undecided: {stop}.")))
+            }
         }
         report.results.push(finding);
     }

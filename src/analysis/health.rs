@@ -30,11 +30,21 @@ impl Examination<'_> {
             Quote { place: Place::of(span, self.sources), text }
         };
         let constraints = spans.iter().map(quote).collect();
-        self.report.problems.push(Problem { kind, model: self.model.to_string(), message: message.to_string(), trace, constraints });
+        self.report.problems.push(Problem {
+            kind,
+            model: self.model.to_string(),
+            message: message.to_string(),
+            trace,
+            constraints,
+        });
     }
 
     fn decided<T>(&mut self, question: &str, answer: Searched<T>) -> Option<T> {
-        answer.inspect_err(|stop| self.report.undecided.push(format!("Whether {} {question} is unknown: {stop}.", self.model))).ok()
+        answer
+            .inspect_err(|stop| {
+                self.report.undecided.push(format!("Whether {} {question} is unknown: {stop}.", self.model))
+            })
+            .ok()
     }
 
     /// Reports a missing initial state. What to make of a dead end is left to the caller.
@@ -42,7 +52,12 @@ impl Examination<'_> {
         let answer = self.checker.missing_start();
         let conflict = self.decided("has an initial state", answer).flatten();
         if let Some(spans) = &conflict {
-            self.add(ProblemKind::NoInitialState, "The model has no initial state, so there is no run to judge.", None, spans);
+            self.add(
+                ProblemKind::NoInitialState,
+                "The model has no initial state, so there is no run to judge.",
+                None,
+                spans,
+            );
         }
         Findings { has_start: conflict.is_none(), dead_end: self.checker.dead_end() }
     }
@@ -62,7 +77,13 @@ impl Examination<'_> {
         let answer = self.checker.has_fair_path();
         let has_run = self.decided("has a fair run", answer)?;
         if !has_run {
-            let spans: Vec<Span> = self.checker.model().fairness_conditions().map(|found| found.span()).chain(assumptions.iter().copied()).collect();
+            let spans: Vec<Span> = self
+                .checker
+                .model()
+                .fairness_conditions()
+                .map(|found| found.span())
+                .chain(assumptions.iter().copied())
+                .collect();
             let message = match spans.is_empty() {
                 true => "Every run ends in a dead end, so none is left to judge.",
                 false => "No endless run meets all the fairness constraints and assumptions, so none is left to judge.",

@@ -34,6 +34,9 @@ fn attach(finding: &mut Finding, checker: &Checker, formula: &specpat_engine::mo
     let focus = model.support([formula.expr()]).into_iter().map(|var| model.variable(var).name.clone()).collect();
     finding.trace = Some(Run { focus, ..Run::new(model, found.trace()) });
     if !found.is_whole_evidence() {
-        finding.reason = Some("The failure rests on the other runs from the last state shown too, which one trace cannot show.".to_string());
+        finding.reason = Some(
+            "The failure rests on the other runs from the last state shown too, which one trace cannot show."
+                .to_string(),
+        );
     }
 }

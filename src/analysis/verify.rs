@@ -81,7 +81,10 @@ impl Verification {
             (_, Ok(None)) => {}
             (Deadlocks::Prune, found) => {
                 let verb = if found.is_ok() { "were" } else { "may have been" };
-                examination.report.notes.push(format!("Runs of {} that end in a dead end {verb} dropped (`deadlocks: prune`).", self.model));
+                examination.report.notes.push(format!(
+                    "Runs of {} that end in a dead end {verb} dropped (`deadlocks: prune`).",
+                    self.model
+                ));
             }
             (policy, _) => {
                 if policy == Deadlocks::Fail {
@@ -103,24 +106,39 @@ impl Verification {
         let mut outcomes = checker.check(&queries).into_iter();
         let judge = |(entry, plan): (&Entry, &Plan)| {
             let mut finding = Finding { expected: Some(entry.expect), ..finding_for(entry, sources) };
-            finding.formula = entry.ltl().or_else(|| entry.ctl()).map(|formula| crate::pattern::without_weak_until(&formula).to_string());
+            finding.formula = entry
+                .ltl()
+                .or_else(|| entry.ctl())
+                .map(|formula| crate::pattern::without_weak_until(&formula).to_string());
             record(&mut finding, entry, plan, outcomes.by_ref().take(plan.forms.len()).collect(), checker);
             finding
         };
         let mut findings: Vec<Finding> = catalog.requirements.iter().zip(&*plans).map(judge).collect();
 
         let holding = || findings.iter().zip(&*plans).filter(|(finding, _)| finding.verdict == Some(Verdict::Holds));
-        let tests: Vec<Query> = holding().filter_map(|(_, plan)| Some(plan.test.as_ref()?.1.clone())).filter(|_| has_run != Some(false)).collect();
+        let tests: Vec<Query> = holding()
+            .filter_map(|(_, plan)| Some(plan.test.as_ref()?.1.clone()))
+            .filter(|_| has_run != Some(false))
+            .collect();
         let mut tested = checker.can_fail(&tests).into_iter();
-        for (finding, plan) in findings.iter_mut().zip(&*plans).filter(|(finding, _)| finding.verdict == Some(Verdict::Holds)) {
-            let (is_tested, reason): (Searched<bool>, &str) = match plan.test.as_ref().and_then(|(test, _)| Some((tested.next()?, &*test.reason))) {
-                Some(found) => found,
-                None => (has_run.ok_or(Stop::Unsupported("the model may have no run")), "It holds only because no run is left to judge."),
-            };
+        for (finding, plan) in
+            findings.iter_mut().zip(&*plans).filter(|(finding, _)| finding.verdict == Some(Verdict::Holds))
+        {
+            let (is_tested, reason): (Searched<bool>, &str) =
+                match plan.test.as_ref().and_then(|(test, _)| Some((tested.next()?, &*test.reason))) {
+                    Some(found) => found,
+                    None => (
+                        has_run.ok_or(Stop::Unsupported("the model may have no run")),
+                        "It holds only because no run is left to judge.",
+                    ),
+                };
             (finding.verdict, finding.reason) = match is_tested {
                 Ok(true) => continue,
                 Ok(false) => (Some(Verdict::Vacuous), Some(reason.to_string())),
-                Err(stop) => (Some(Verdict::Unknown), Some(format!("No run breaks it, but whether any tests it is undecided: {stop}."))),
+                Err(stop) => (
+                    Some(Verdict::Unknown),
+                    Some(format!("No run breaks it, but whether any tests it is undecided: {stop}.")),
+                ),
             };
         }
         report.results.extend(findings);
@@ -133,10 +151,14 @@ fn record(finding: &mut Finding, entry: &Entry, plan: &Plan, outcomes: Vec<Outco
         Outcome::Fails(found) => Some((found, formula)),
         _ => None,
     });
-    let stop = outcomes.iter().find_map(|outcome| if let Outcome::Unknown(stop) = outcome { Some(stop.clone()) } else { None });
+    let stop = outcomes
+        .iter()
+        .find_map(|outcome| if let Outcome::Unknown(stop) = outcome { Some(stop.clone()) } else { None });
     let forms_differ = failure.is_some() && outcomes.iter().any(|outcome| matches!(outcome, Outcome::Holds(_)));
     let stop = match entry.body {
-        Body::Pattern { .. } if forms_differ => Some(Stop::Internal("the LTL and the CTL form disagree on this model".to_string())),
+        Body::Pattern { .. } if forms_differ => {
+            Some(Stop::Internal("the LTL and the CTL form disagree on this model".to_string()))
+        }
         _ => stop.filter(|stop| failure.is_none() || matches!(stop, Stop::Internal(_))),
     };
     finding.verdict = Some(match (stop, failure) {
@@ -159,12 +181,19 @@ fn record(finding: &mut Finding, entry: &Entry, plan: &Plan, outcomes: Vec<Outco
 
 /// For each step, the conditions of the pattern that hold on it.
 fn marks(entry: &Entry, trace: &Trace, model: &mut Model) -> Vec<Vec<String>> {
-    let resolved = entry.conditions().iter().filter_map(|found| Some((&found.role, model.formula(&found.expr, Logic::Invariant).ok()?)));
+    let resolved = entry
+        .conditions()
+        .iter()
+        .filter_map(|found| Some((&found.role, model.formula(&found.expr, Logic::Invariant).ok()?)));
     let conditions: Vec<(&String, Formula)> = resolved.collect();
     let on_step = |step: usize| {
         let next = trace.successor(step).map_or(&[][..], |next| &trace.steps[next]);
         let mut evaluator = Evaluator::new(model, &trace.steps[step], next);
-        conditions.iter().filter(|(_, formula)| evaluator.truth(formula.expr()).unwrap_or(false)).map(|(role, _)| role.to_string()).collect()
+        conditions
+            .iter()
+            .filter(|(_, formula)| evaluator.truth(formula.expr()).unwrap_or(false))
+            .map(|(role, _)| role.to_string())
+            .collect()
     };
     if conditions.is_empty() { Vec::new() } else { (0..trace.steps.len()).map(on_step).collect() }
 }

@@ -36,9 +36,11 @@ impl Catalog {
             Err(bad) => {
                 errors.extend(bad.diagnostics);
                 match self.model.as_ref().filter(|_| instead.is_none()) {
-                    Some((_, span)) => errors.extend(bad.messages.into_iter().map(|message| {
-                        Diagnostic::new(*span, message).help("the path is relative to the catalog")
-                    })),
+                    Some((_, span)) => errors.extend(
+                        bad.messages
+                            .into_iter()
+                            .map(|message| Diagnostic::new(*span, message).help("the path is relative to the catalog")),
+                    ),
                     None => messages = bad.messages,
                 }
             }
@@ -70,8 +72,13 @@ impl Catalog {
         model.defines[known_defines..].iter().for_each(|define| impossible_tests(model, &define.body, &mut errors));
         for entry in self.entries() {
             let written: Vec<(&Expr, Logic)> = match &entry.body {
-                Body::Pattern { conditions, .. } => conditions.iter().map(|found| (&found.expr, Logic::Invariant)).collect(),
-                Body::Raw { ltl, ctl } => [(ltl, Logic::Ltl), (ctl, Logic::Ctl)].into_iter().filter_map(|(found, logic)| Some((found.as_ref()?, logic))).collect(),
+                Body::Pattern { conditions, .. } => {
+                    conditions.iter().map(|found| (&found.expr, Logic::Invariant)).collect()
+                }
+                Body::Raw { ltl, ctl } => [(ltl, Logic::Ltl), (ctl, Logic::Ctl)]
+                    .into_iter()
+                    .filter_map(|(found, logic)| Some((found.as_ref()?, logic)))
+                    .collect(),
             };
             for (expr, logic) in written {
                 match model.formula(expr, logic) {
@@ -103,7 +110,8 @@ fn impossible_tests(model: &Model, expr: &Expr, errors: &mut Vec<Diagnostic>) {
                     && !variable.domain.contains(&value)
                 {
                     let (value, domain) = (model.show(&value), model.show_domain(&variable.domain));
-                    let help = did_you_mean(&value, domain.split(['{', '}', ',', ' ']).filter(|_| domain.starts_with('{')));
+                    let help =
+                        did_you_mean(&value, domain.split(['{', '}', ',', ' ']).filter(|_| domain.starts_with('{')));
                     let message = format!("`{}` is never `{value}`: its type is {domain}", variable.name);
                     errors.push(Diagnostic::new(member.span(), message).maybe_help(help));
                 }

@@ -26,9 +26,16 @@ pub struct Entry {
 
 #[derive(Debug)]
 pub enum Body {
-    Pattern { shape: Shape, forms: Arc<Forms>, conditions: Vec<Condition> },
+    Pattern {
+        shape: Shape,
+        forms: Arc<Forms>,
+        conditions: Vec<Condition>,
+    },
     /// At least one of the two is given.
-    Raw { ltl: Option<Expr>, ctl: Option<Expr> },
+    Raw {
+        ltl: Option<Expr>,
+        ctl: Option<Expr>,
+    },
 }
 
 #[derive(Debug)]
@@ -82,7 +89,12 @@ impl Reader {
         let mut fields = self.fields(node, "an entry")?;
         let errors_before = self.errors.len();
         let id = fields.take("id");
-        let [text, source] = ["text", "source"].map(|key| fields.take(key).filter(|node| !node.is_blank()).and_then(|node| Some(self.text(node, key)?.text.trim().to_string())));
+        let [text, source] = ["text", "source"].map(|key| {
+            fields
+                .take(key)
+                .filter(|node| !node.is_blank())
+                .and_then(|node| Some(self.text(node, key)?.text.trim().to_string()))
+        });
         let tags = fields.take("tags").map_or(&[][..], |node| self.items(node));
         let tags = tags.iter().filter_map(|tag| Some(self.text(tag, "tags")?.text.clone())).collect();
         let outcomes = [("holds", Verdict::Holds), ("fails", Verdict::Fails), ("vacuous", Verdict::Vacuous)];
@@ -104,7 +116,8 @@ impl Reader {
     fn raw(&mut self, mut fields: Fields<'_>) -> (Option<Body>, Option<String>) {
         let given = ["ltl", "ctl"].map(|key| fields.take(key).map(|node| self.expression(node, key)));
         self.finish(fields, "an entry without `pattern`");
-        let missing = given.iter().all(Option::is_none).then(|| "this entry needs a `pattern`, or `ltl` or `ctl`".to_string());
+        let missing =
+            given.iter().all(Option::is_none).then(|| "this entry needs a `pattern`, or `ltl` or `ctl`".to_string());
         let is_whole = missing.is_none() && !given.contains(&Some(None));
         let [ltl, ctl] = given.map(Option::flatten);
         for (formula, is_ctl) in [(&ltl, false), (&ctl, true)] {
@@ -126,27 +139,46 @@ impl Reader {
     }
 
     /// The body, and what is missing from it.
-    fn pattern(&mut self, name: &Node, mut fields: Fields<'_>, library: &mut Library) -> (Option<Body>, Option<String>) {
-        let Some(pattern) = self.choice(name, "pattern", &PATTERNS.each_ref().map(|pattern| (pattern.name, pattern))) else {
+    fn pattern(
+        &mut self,
+        name: &Node,
+        mut fields: Fields<'_>,
+        library: &mut Library,
+    ) -> (Option<Body>, Option<String>) {
+        let Some(pattern) = self.choice(name, "pattern", &PATTERNS.each_ref().map(|pattern| (pattern.name, pattern)))
+        else {
             return (None, None);
         };
         let (errors_before, span) = (self.errors.len(), fields.span);
         let (mut conditions, mut missing) = (Vec::new(), None);
         let scope = fields.take("scope").map_or(Some(Scope::Global), |node| self.scope(node, &mut conditions));
-        let mut shape = Shape { pattern, scope: scope.unwrap_or(Scope::Global), lengths: Vec::new(), at_least: None, at_most: None };
+        let mut shape = Shape {
+            pattern,
+            scope: scope.unwrap_or(Scope::Global),
+            lengths: Vec::new(),
+            at_least: None,
+            at_most: None,
+        };
         for &(key, arity) in pattern.keys {
             let links = fields.take(key).map(|node| self.links(node, key, arity, pattern.name));
             missing = missing.or(links.is_none().then(|| format!("the pattern `{}` needs `{key}`", pattern.name)));
             let links = links.unwrap_or_default();
             shape.lengths.push(links.len());
-            conditions.extend(shape.holes(key).into_iter().zip(links).map(|(hole, expr)| Condition { role: hole.replace('_', " "), hole, expr }));
+            conditions.extend(shape.holes(key).into_iter().zip(links).map(|(hole, expr)| Condition {
+                role: hole.replace('_', " "),
+                hole,
+                expr,
+            }));
         }
         if pattern.is_bounded() {
             match ["at_least", "at_most", "exactly"].map(|key| fields.take(key).map(|node| self.bound(node, key))) {
                 [Some(least), None, None] => shape.at_least = least,
                 [None, Some(most), None] => shape.at_most = most,
                 [None, None, Some(count)] => (shape.at_least, shape.at_most) = (count, count),
-                _ => missing = Some("`bounded_existence` needs exactly one of `at_most`, `at_least` and `exactly`".to_string()),
+                _ => {
+                    missing =
+                        Some("`bounded_existence` needs exactly one of `at_most`, `at_least` and `exactly`".to_string())
+                }
             }
         }
         self.finish(fields, &format!("the pattern `{}`", pattern.name));
@@ -162,8 +194,13 @@ impl Reader {
     fn links(&mut self, node: &Node, key: &str, arity: Arity, pattern: &str) -> Vec<Expr> {
         let items = if node.is_blank() { std::slice::from_ref(node) } else { self.items(node) };
         let problem = match arity {
-            Arity::One if items.len() != 1 => Some(("one condition".to_string(), "join conditions with `&` or `|`, or use a chain pattern for a sequence")),
-            Arity::AtLeast(least) if items.len() < least => Some((format!("a list of at least {least}"), "write a list as `[first, second]`")),
+            Arity::One if items.len() != 1 => Some((
+                "one condition".to_string(),
+                "join conditions with `&` or `|`, or use a chain pattern for a sequence",
+            )),
+            Arity::AtLeast(least) if items.len() < least => {
+                Some((format!("a list of at least {least}"), "write a list as `[first, second]`"))
+            }
             _ => None,
         };
         if let Some((wanted, help)) = problem {
@@ -174,7 +211,9 @@ impl Reader {
 
     fn bound(&mut self, node: &Node, key: &str) -> Option<u32> {
         let bound = self.text(node, key)?.text.trim().parse().ok().filter(|&bound| bound <= MAX_BOUND);
-        bound.or_else(|| self.fail(Diagnostic::new(node.span, format!("`{key}` must be a whole number from 0 to {MAX_BOUND}"))))
+        bound.or_else(|| {
+            self.fail(Diagnostic::new(node.span, format!("`{key}` must be a whole number from 0 to {MAX_BOUND}")))
+        })
     }
 
     fn scope(&mut self, node: &Node, conditions: &mut Vec<Condition>) -> Option<Scope> {
@@ -184,14 +223,20 @@ impl Reader {
             None => self.pairs(node, "a scope")?,
         };
         let value = |key: &str| pairs.iter().find(|(found, _)| normalised(&found.text) == key).map(|(_, value)| value);
-        let is_spelled = |scope: &&Scope| scope.keys().len() == pairs.len() && scope.keys().iter().all(|(key, _)| value(key).is_some());
+        let is_spelled = |scope: &&Scope| {
+            scope.keys().len() == pairs.len() && scope.keys().iter().all(|(key, _)| value(key).is_some())
+        };
         let Some(&scope) = Scope::ALL[1..].iter().find(is_spelled) else {
             let help = "write `global`, `{before: R}`, `{after: Q}`, `{between: Q, and: R}` or `{after: Q, until: R}`";
             return self.fail(Diagnostic::new(node.span, "this is not a scope").help(help));
         };
         for &(key, hole) in scope.keys() {
             let role = if hole == "Q" { "scope opens" } else { "scope closes" }.to_string();
-            conditions.extend(self.condition(value(key)?, key).map(|expr| Condition { hole: hole.to_string(), role, expr }));
+            conditions.extend(self.condition(value(key)?, key).map(|expr| Condition {
+                hole: hole.to_string(),
+                role,
+                expr,
+            }));
         }
         Some(scope)
     }

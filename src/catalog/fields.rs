@@ -39,7 +39,10 @@ impl Reader {
         match &*node.value {
             Value::Map(pairs) => Some(pairs),
             _ if node.is_blank() => Some(&[]),
-            _ => self.fail(Diagnostic::new(node.span, format!("{what} must be a map of `key: value` pairs")).help("a space must follow each `:`")),
+            _ => self.fail(
+                Diagnostic::new(node.span, format!("{what} must be a map of `key: value` pairs"))
+                    .help("a space must follow each `:`"),
+            ),
         }
     }
 
@@ -49,7 +52,12 @@ impl Reader {
 
     pub fn finish(&mut self, fields: Fields<'_>, place: &str) {
         for (key, value) in fields.rest {
-            let known = || format!("the keys here are {}", fields.asked.iter().map(|key| format!("`{key}`")).collect::<Vec<_>>().join(", "));
+            let known = || {
+                format!(
+                    "the keys here are {}",
+                    fields.asked.iter().map(|key| format!("`{key}`")).collect::<Vec<_>>().join(", ")
+                )
+            };
             // A comma inside braces cuts an expression in two, and the second half looks like a key.
             let help = did_you_mean(&key.text, fields.asked.iter().copied())
                 .unwrap_or_else(|| if value.is_blank() { QUOTE_IT.to_string() } else { known() });
@@ -59,9 +67,13 @@ impl Reader {
 
     pub fn text<'a>(&mut self, node: &'a Node, what: &str) -> Option<&'a Text> {
         match node.text() {
-            Some(_) if node.is_blank() => self.fail(Diagnostic::new(node.span, format!("`{what}` is empty")).help("a value that starts with `#` needs quotes")),
+            Some(_) if node.is_blank() => self.fail(
+                Diagnostic::new(node.span, format!("`{what}` is empty"))
+                    .help("a value that starts with `#` needs quotes"),
+            ),
             Some(text) => Some(text),
-            None => self.fail(Diagnostic::new(node.span, format!("`{what}` must be text, not a list or a map")).help(QUOTE_IT)),
+            None => self
+                .fail(Diagnostic::new(node.span, format!("`{what}` must be text, not a list or a map")).help(QUOTE_IT)),
         }
     }
 
@@ -80,7 +92,8 @@ impl Reader {
         let name = normalised(typed);
         options.iter().find(|(known, _)| *known == name).map(|&(_, found)| found).or_else(|| {
             let names = || options.iter().map(|&(known, _)| known);
-            let help = did_you_mean(&name, names()).unwrap_or_else(|| format!("choose one of {}", names().collect::<Vec<_>>().join(", ")));
+            let help = did_you_mean(&name, names())
+                .unwrap_or_else(|| format!("choose one of {}", names().collect::<Vec<_>>().join(", ")));
             self.fail(Diagnostic::new(node.span, format!("`{typed}` is not a value of `{what}`")).help(help))
         })
     }
@@ -88,7 +101,10 @@ impl Reader {
     pub fn expression(&mut self, node: &Node, what: &str) -> Option<Expr> {
         let Text { text, origin, is_folded, span } = self.text(node, what)?;
         if *is_folded && text.contains("--") {
-            let error = Diagnostic::new(*span, "YAML joins these lines into one, so the `--` comment would hide what follows it");
+            let error = Diagnostic::new(
+                *span,
+                "YAML joins these lines into one, so the `--` comment would hide what follows it",
+            );
             return self.fail(error.help("start the value with `|` to keep its lines, or remove the comment"));
         }
         let expr = parse_expression(text, *origin).map_or_else(|error| self.fail(*error), Some)?;
@@ -97,7 +113,8 @@ impl Reader {
             if let (Op::Gt, [left, right]) = (part.op(), part.args())
                 && matches!(left.op(), Op::Name(name) | Op::Field(name) if name.ends_with('-'))
             {
-                let help = format!("`-` can be part of a name; write `{} -> {right}`", left.to_string().trim_end_matches('-'));
+                let help =
+                    format!("`-` can be part of a name; write `{} -> {right}`", left.to_string().trim_end_matches('-'));
                 self.errors.push(Diagnostic::new(left.span(), "this arrow is glued to the name before it").help(help));
             }
         });
@@ -107,7 +124,8 @@ impl Reader {
     pub fn condition(&mut self, node: &Node, what: &str) -> Option<Expr> {
         let expr = self.expression(node, what)?;
         if expr.is_temporal() {
-            let error = Diagnostic::new(expr.span(), "a condition is about one step, so it cannot use temporal operators");
+            let error =
+                Diagnostic::new(expr.span(), "a condition is about one step, so it cannot use temporal operators");
             return self.fail(error.help("write the whole requirement under `ltl` or `ctl` instead of a pattern"));
         }
         Some(expr)

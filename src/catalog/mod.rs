@@ -80,7 +80,9 @@ impl Catalog {
 impl Reader {
     fn catalog(&mut self, root: &Node, path: &Path, library: &mut Library) -> Option<Catalog> {
         if let Value::List(_) = &*root.value {
-            return self.fail(Diagnostic::new(root.span, "a catalog is a map, not a list").help("put `requirements:` above the list"));
+            return self.fail(
+                Diagnostic::new(root.span, "a catalog is a map, not a list").help("put `requirements:` above the list"),
+            );
         }
         let mut fields = self.fields(root, "a catalog")?;
         let mut catalog = Catalog { start: root.span, ..Catalog::default() };
@@ -88,13 +90,19 @@ impl Reader {
             catalog.model = Some((path.parent().unwrap_or(path).join(&model.text), model.span));
         }
         if let Some(node) = fields.take("signals") {
-            catalog.signals = self.pairs(node, "`signals`").map(|pairs| pairs.iter().filter_map(|(name, kind)| self.signal(name, kind)).collect());
+            catalog.signals = self
+                .pairs(node, "`signals`")
+                .map(|pairs| pairs.iter().filter_map(|(name, kind)| self.signal(name, kind)).collect());
             if catalog.model.is_some() {
-                self.errors.push(Diagnostic::new(node.span, "`signals` is for catalogs without a model").help("the model declares the names"));
+                self.errors.push(
+                    Diagnostic::new(node.span, "`signals` is for catalogs without a model")
+                        .help("the model declares the names"),
+                );
             }
         }
         let policies = [("fail", Deadlocks::Fail), ("stutter", Deadlocks::Stutter), ("prune", Deadlocks::Prune)];
-        catalog.deadlocks = fields.take("deadlocks").and_then(|node| self.choice(node, "deadlocks", &policies)).unwrap_or_default();
+        catalog.deadlocks =
+            fields.take("deadlocks").and_then(|node| self.choice(node, "deadlocks", &policies)).unwrap_or_default();
         for (name, body) in fields.take("define").and_then(|node| self.pairs(node, "`define`")).unwrap_or_default() {
             catalog.defines.extend(self.define(name, body));
         }
@@ -117,7 +125,10 @@ impl Reader {
         let mut first_use = FxHashMap::default();
         for entry in catalog.entries() {
             if let Some(first) = first_use.insert(&entry.id, entry.span) {
-                self.errors.push(Diagnostic::new(entry.span, format!("the id `{}` is used twice", entry.id)).related(first, "first used here"));
+                self.errors.push(
+                    Diagnostic::new(entry.span, format!("the id `{}` is used twice", entry.id))
+                        .related(first, "first used here"),
+                );
             }
         }
         for entry in &catalog.assumptions {
@@ -143,8 +154,15 @@ impl Reader {
         }
         let circular: Vec<Name> = open.into_iter().map(|(name, _)| name.clone()).collect();
         for name in circular {
-            self.errors.push(Diagnostic::new(name.span, format!("`{}` rests on a definition that refers to itself", name.text)));
-            catalog.defines.iter_mut().filter(|(other, _)| other.text == name.text).for_each(|(_, body)| *body = body.beside(Op::Bool(true), []));
+            self.errors.push(Diagnostic::new(
+                name.span,
+                format!("`{}` rests on a definition that refers to itself", name.text),
+            ));
+            catalog
+                .defines
+                .iter_mut()
+                .filter(|(other, _)| other.text == name.text)
+                .for_each(|(_, body)| *body = body.beside(Op::Bool(true), []));
         }
     }
 
@@ -174,7 +192,9 @@ impl Reader {
                 };
                 Declared::Enumeration(values.iter().map(member).collect::<Option<_>>()?)
             }
-            _ => self.text(kind, &name.text).and_then(|kind| parse_type(&kind.text, kind.origin).map_or_else(|error| self.fail(*error), Some))?,
+            _ => self
+                .text(kind, &name.text)
+                .and_then(|kind| parse_type(&kind.text, kind.origin).map_or_else(|error| self.fail(*error), Some))?,
         };
         Some(Item::Variable { name: self.name(name)?, role: Role::State, declared: declared.into() })
     }

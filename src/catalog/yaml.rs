@@ -61,15 +61,21 @@ struct Reader<'a> {
 
 /// The one document in `text`, if it is well formed enough to go on with.
 pub fn parse(text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Option<Node> {
-    let mut reader = Reader { text, file, open: Vec::new(), anchors: FxHashMap::default(), documents: Vec::new(), errors };
+    let mut reader =
+        Reader { text, file, open: Vec::new(), anchors: FxHashMap::default(), documents: Vec::new(), errors };
     for event in Parser::new_from_str(text) {
         match event {
             Ok((event, span)) => reader.event(event, span),
             Err(error) => {
                 let at = error.marker().byte_offset().unwrap_or(text.len()).min(text.len());
                 let line = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
-                let help = if line.trim_start_matches(' ').starts_with('\t') { "indent with spaces, not tabs" } else { QUOTE_IT };
-                let error = Diagnostic::new(Span::new(file, at..at), format!("this is not valid YAML: {}", error.info()));
+                let help = if line.trim_start_matches(' ').starts_with('\t') {
+                    "indent with spaces, not tabs"
+                } else {
+                    QUOTE_IT
+                };
+                let error =
+                    Diagnostic::new(Span::new(file, at..at), format!("this is not valid YAML: {}", error.info()));
                 reader.errors.push(error.help(format!("check the indentation, or {help}")));
                 return None;
             }
@@ -79,7 +85,10 @@ pub fn parse(text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Option<N
     let (first, second) = (documents.next(), documents.next());
     match (&first, second) {
         (None, _) => errors.push(Diagnostic::new(Span::new(file, 0..0), "the catalog is empty")),
-        (_, Some(second)) => errors.push(Diagnostic::new(second.span, "a catalog is one YAML document, and a second starts here").help("remove the `---`")),
+        (_, Some(second)) => errors.push(
+            Diagnostic::new(second.span, "a catalog is one YAML document, and a second starts here")
+                .help("remove the `---`"),
+        ),
         _ => {}
     }
     first
@@ -92,7 +101,10 @@ impl Reader<'_> {
             // Reading on would drop the `!`, and with it the negation.
             let start = place.tag_start().and_then(|marker| marker.byte_offset()).unwrap_or(span.start as usize);
             let end = start + self.text[start..].find(['\r', '\n']).unwrap_or(self.text.len() - start);
-            let error = Diagnostic::new(Span::new(self.file, start..end), "YAML takes an unquoted `!` for a tag, not for \"not\"");
+            let error = Diagnostic::new(
+                Span::new(self.file, start..end),
+                "YAML takes an unquoted `!` for a tag, not for \"not\"",
+            );
             self.errors.push(error.help("put this expression in quotes"));
         }
         match event {
@@ -109,8 +121,12 @@ impl Reader<'_> {
                     self.add(Node { span, value: Rc::new(Value::List(Vec::new())) }, 0);
                 }
             },
-            Event::SequenceStart { anchor_id, .. } => self.open.push(Open { span, anchor: anchor_id, is_map: false, items: Vec::new() }),
-            Event::MappingStart { anchor_id, .. } => self.open.push(Open { span, anchor: anchor_id, is_map: true, items: Vec::new() }),
+            Event::SequenceStart { anchor_id, .. } => {
+                self.open.push(Open { span, anchor: anchor_id, is_map: false, items: Vec::new() })
+            }
+            Event::MappingStart { anchor_id, .. } => {
+                self.open.push(Open { span, anchor: anchor_id, is_map: true, items: Vec::new() })
+            }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(Open { span, anchor, is_map, items }) = self.open.pop() else { return };
                 let span = items.first().map_or(span, |first| span.to(first.span));
@@ -126,8 +142,14 @@ impl Reader<'_> {
         if matches!(style, ScalarStyle::Plain { .. }) && (typed.is_empty() || typed == "~") {
             text.clear();
         }
-        let origin = typed.find(&text).map_or(Origin::Within(span), |at| Origin::At(self.file, span.start as usize + at));
-        Text { is_folded: !matches!(style, ScalarStyle::Literal { .. }) && typed.trim().contains('\n'), text, span, origin }
+        let origin =
+            typed.find(&text).map_or(Origin::Within(span), |at| Origin::At(self.file, span.start as usize + at));
+        Text {
+            is_folded: !matches!(style, ScalarStyle::Literal { .. }) && typed.trim().contains('\n'),
+            text,
+            span,
+            origin,
+        }
     }
 
     fn add(&mut self, node: Node, anchor: usize) {
@@ -147,12 +169,17 @@ impl Reader<'_> {
             if key.text == "<<" {
                 merged.extend(if let Value::List(maps) = &*value.value { maps.clone() } else { vec![value.clone()] });
             } else if let Some((first, _)) = pairs.insert(key.text.clone(), (key.clone(), value.clone())) {
-                self.errors.push(Diagnostic::new(key.span, format!("`{}` is given twice", key.text)).related(first.span, "first given here"));
+                self.errors.push(
+                    Diagnostic::new(key.span, format!("`{}` is given twice", key.text))
+                        .related(first.span, "first given here"),
+                );
             }
         }
         for map in merged {
             match &*map.value {
-                Value::Map(inherited) => inherited.iter().for_each(|pair| _ = pairs.entry(pair.0.text.clone()).or_insert(pair.clone())),
+                Value::Map(inherited) => {
+                    inherited.iter().for_each(|pair| _ = pairs.entry(pair.0.text.clone()).or_insert(pair.clone()))
+                }
                 _ => self.errors.push(Diagnostic::new(map.span, "`<<` merges only maps")),
             }
         }

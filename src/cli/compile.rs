@@ -39,7 +39,8 @@ pub fn compile(arguments: &Compile, sources: &mut Sources) -> Result<Output, Bad
         let ctl = entry.ctl().filter(|_| arguments.logic != Some(Logic::Ltl) && arguments.dialect.has_ctl());
         // CTL cannot read inputs, so a pattern that does has no CTL form on this model.
         let ctl = ctl.filter(|ctl| model.as_mut().is_none_or(|model| model.formula(ctl, ModelLogic::Ctl).is_ok()));
-        let [ltl, ctl] = [ltl, ctl].map(|form| form.map(|form| arguments.dialect.print(&catalog.expanded(&form))).transpose());
+        let [ltl, ctl] =
+            [ltl, ctl].map(|form| form.map(|form| arguments.dialect.print(&catalog.expanded(&form))).transpose());
         Ok(Compiled { id: entry.id.clone(), ltl: ltl?, ctl: ctl? })
     };
     let mut assumptions = BadInput::collect(catalog.entries().map(&mut compile))?;
@@ -56,16 +57,23 @@ impl Output {
         }
         let is_smv = arguments.dialect == Dialect::Nusmv;
         let comment = if is_smv { "--" } else { "#" };
-        let entries = self.assumptions.iter().map(|entry| (entry, true)).chain(self.results.iter().map(|entry| (entry, false)));
+        let entries =
+            self.assumptions.iter().map(|entry| (entry, true)).chain(self.results.iter().map(|entry| (entry, false)));
         for (Compiled { id, ltl, ctl }, is_assumed) in entries {
             let id = id.escape_debug();
             if is_assumed {
-                writeln!(out, "{comment} {id} is assumed, which the formulas below do not include: {}", ltl.as_ref().or(ctl.as_ref()).map_or("", |found| found))?;
+                writeln!(
+                    out,
+                    "{comment} {id} is assumed, which the formulas below do not include: {}",
+                    ltl.as_ref().or(ctl.as_ref()).map_or("", |found| found)
+                )?;
                 continue;
             }
             writeln!(out, "{comment} {id}{}", if ltl.is_none() && ctl.is_none() { " has no such form" } else { "" })?;
             for (keyword, formula) in [("LTLSPEC ", ltl), ("CTLSPEC ", ctl)] {
-                formula.iter().try_for_each(|formula| writeln!(out, "{}{formula}", if is_smv { keyword } else { "" }))?;
+                formula
+                    .iter()
+                    .try_for_each(|formula| writeln!(out, "{}{formula}", if is_smv { keyword } else { "" }))?;
             }
         }
         Ok(())

@@ -49,7 +49,9 @@ fn to_stdout(has_colours: bool, write: impl FnOnce(&mut dyn Write) -> io::Result
     let mut out = BufWriter::with_capacity(1 << 16, stream);
     match write(&mut out).and_then(|()| out.flush()) {
         // A reader that has seen enough, such as `head`, does not change the outcome.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}").into()),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}").into())
+        }
         _ => Ok(()),
     }
 }
@@ -67,20 +69,39 @@ fn catalogs(path: &PathBuf) -> Result<Vec<PathBuf>, BadInput> {
     if !path.is_dir() {
         return Ok(vec![path.clone()]);
     }
-    let is_visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let entries = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible);
-    let mut found: Vec<PathBuf> = entries.map(|entry| Ok(entry?.into_path())).collect::<walkdir::Result<_>>().map_err(|error| error.to_string())?;
-    found.retain(|file| file.is_file() && file.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml")));
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries =
+        walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible);
+    let mut found: Vec<PathBuf> = entries
+        .map(|entry| Ok(entry?.into_path()))
+        .collect::<walkdir::Result<_>>()
+        .map_err(|error| error.to_string())?;
+    found.retain(|file| {
+        file.is_file()
+            && file.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
+    });
     if found.is_empty() { Err(format!("there is no .yaml file in `{}`", path.display()).into()) } else { Ok(found) }
 }
 
 fn verify(arguments: &Verify, sources: &mut Sources) -> Result<Status, BadInput> {
     let (session, mut library) = (Session::new(&arguments.search), Library::default());
     let paths = BadInput::collect(arguments.paths.iter().map(catalogs))?.concat();
-    let prepare = |path: &PathBuf| Verification::prepare(path, arguments.model.as_deref(), arguments.cross_check, &session.options, sources, &mut library);
+    let prepare = |path: &PathBuf| {
+        Verification::prepare(
+            path,
+            arguments.model.as_deref(),
+            arguments.cross_check,
+            &session.options,
+            sources,
+            &mut library,
+        )
+    };
     let verifications = BadInput::collect(paths.iter().map(prepare))?;
     // A report that cannot be written should say so before a long search, not after.
-    let files = BadInput::collect(arguments.report.iter().map(|(_, path)| File::create(path).map_err(|error| cannot_write(path, error))))?;
+    let files = BadInput::collect(
+        arguments.report.iter().map(|(_, path)| File::create(path).map_err(|error| cannot_write(path, error))),
+    )?;
     session.loaded();
     let mut report = Report::default();
     for mut verification in verifications {
@@ -89,9 +110,12 @@ fn verify(arguments: &Verify, sources: &mut Sources) -> Result<Status, BadInput>
     }
     drop(session);
     for ((format, path), file) in arguments.report.iter().zip(files) {
-        let stream: Box<dyn Write> = if *format == Format::Text { Box::new(anstream::StripStream::new(file)) } else { Box::new(file) };
+        let stream: Box<dyn Write> =
+            if *format == Format::Text { Box::new(anstream::StripStream::new(file)) } else { Box::new(file) };
         let mut out = BufWriter::new(stream);
-        render::write(&report, *format, &mut out).and_then(|()| out.flush()).map_err(|error| cannot_write(path, error))?;
+        render::write(&report, *format, &mut out)
+            .and_then(|()| out.flush())
+            .map_err(|error| cannot_write(path, error))?;
     }
     publish(&report, arguments.format)
 }
@@ -125,11 +149,18 @@ fn crosscheck(arguments: &Crosscheck, sources: &mut Sources) -> Result<Status, B
 fn aiger(arguments: &Aiger, sources: &mut Sources) -> Result<Status, BadInput> {
     let model = input::read_model(&arguments.model, sources)?;
     let Some(formula) = model.properties.get(arguments.property).map(|property| property.formula.clone()) else {
-        return Err(format!("there is no property {}; the model has {}, numbered from 0", arguments.property, model.properties.len()).into());
+        return Err(format!(
+            "there is no property {}; the model has {}, numbered from 0",
+            arguments.property,
+            model.properties.len()
+        )
+        .into());
     };
     let mut checker = Checker::new(model, Options::default())?;
     let queries = checker.prepare([&formula])?;
-    let circuit = checker.aiger(&queries[0]).map_err(|_| "only a property that a single run can refute has an AIGER form".to_string())?;
+    let circuit = checker
+        .aiger(&queries[0])
+        .map_err(|_| "only a property that a single run can refute has an AIGER form".to_string())?;
     std::fs::write(&arguments.output, circuit).map_err(|error| cannot_write(&arguments.output, error))?;
     Ok(Status::Passed)
 }

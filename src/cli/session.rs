@@ -38,7 +38,8 @@ impl Session {
             EngineName::Induction => Some(Engine::Induction(usize::MAX)),
             EngineName::Bmc => Some(Engine::Bmc(search.bound)),
         };
-        let max_memory = search.max_memory.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX)).or_else(default_memory_limit);
+        let max_memory =
+            search.max_memory.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX)).or_else(default_memory_limit);
         let mut options = Options { engine, timeout: search.timeout, max_memory, ..Options::default() };
         options.jobs = search.jobs.map_or(options.jobs, usize::from);
         let bar = std::io::stderr().is_terminal().then(progress_line);
@@ -70,12 +71,21 @@ impl Session {
             let detail = match found.engine {
                 Engine::Bdd => format!(
                     ", {} nodes at the peak, {} operations, {} collections, {} reorderings ({:.0}% of its work)",
-                    found.peak_nodes, found.node_operations, found.collections, found.reorderings, found.reordering_share * 100.0
+                    found.peak_nodes,
+                    found.node_operations,
+                    found.collections,
+                    found.reorderings,
+                    found.reordering_share * 100.0
                 ),
                 Engine::Explicit => format!(", {} states", found.states_listed),
                 _ => String::new(),
             };
-            lines.push(format!("  {:9} {:7.3} s, {} answers{detail}", found.engine.name(), found.time.as_secs_f64(), found.answers));
+            lines.push(format!(
+                "  {:9} {:7.3} s, {} answers{detail}",
+                found.engine.name(),
+                found.time.as_secs_f64(),
+                found.answers
+            ));
         }
         let print = || anstream::eprintln!("{}", lines.join("\n"));
         self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));

@@ -120,7 +120,8 @@ impl Shape {
             match pattern.keys {
                 _ if pattern.is_bounded() => {
                     let bounds = (0..=3).map(|most| (None, Some(most)));
-                    let bounds = bounds.chain((1..=2).flat_map(|count| [(Some(count), None), (Some(count), Some(count))]));
+                    let bounds =
+                        bounds.chain((1..=2).flat_map(|count| [(Some(count), None), (Some(count), Some(count))]));
                     bounds.map(|(least, most)| (vec![1], least, most)).collect()
                 }
                 [_, _, _] => vec![plain(&[1, 2, 1]), plain(&[1, 3, 1])],
@@ -131,7 +132,10 @@ impl Shape {
         let in_scopes = |pattern, (lengths, at_least, at_most): (Vec<usize>, _, _)| {
             Scope::ALL.map(|scope| Shape { pattern, scope, lengths: lengths.clone(), at_least, at_most })
         };
-        PATTERNS.iter().flat_map(|pattern| variants(pattern).into_iter().flat_map(move |found| in_scopes(pattern, found))).collect()
+        PATTERNS
+            .iter()
+            .flat_map(|pattern| variants(pattern).into_iter().flat_map(move |found| in_scopes(pattern, found)))
+            .collect()
     }
 }
 
@@ -187,7 +191,8 @@ impl Forms {
         let mut pieces = self.sentence.split('@');
         let mut words = pieces.next().unwrap_or_default().to_string();
         for piece in pieces {
-            let end = piece.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(piece.len());
+            let end =
+                piece.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(piece.len());
             words += &format!("`{}`{}", condition(&piece[..end]), &piece[end..]);
         }
         words
@@ -205,7 +210,9 @@ impl Default for Library {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_fuel(Some(100_000_000));
-        environment.set_loader(|name| Ok(TEMPLATES.iter().find(|(known, _)| *known == name).map(|(_, text)| text.to_string())));
+        environment.set_loader(|name| {
+            Ok(TEMPLATES.iter().find(|(known, _)| *known == name).map(|(_, text)| text.to_string()))
+        });
         Library { environment, forms: FxHashMap::default() }
     }
 }
@@ -226,13 +233,25 @@ impl Library {
                 return Ok(None);
             }
             let (body, never) = (parse(body)?, Expr::leaf(Op::Bool(false), span));
-            let end = if shape.scope.keys().iter().any(|&(_, hole)| hole == "R") { never.beside(Op::Hole("R".into()), []) } else { never.clone() };
-            let ends = if must_end { end.temporal(Some(Quantifier::Exists), Modality::Eventually, [end.clone()]) } else { never.negated() };
-            let body = Skeleton(body).fill(&|hole| [("R", &end), ("ends", &ends)].iter().find(|found| found.0 == hole).map(|found| found.1.clone()));
-            let whole = Skeleton(parse(self.render(&scope, form, shape)?)?).fill(&|hole| (hole == "body").then(|| body.clone()));
+            let end = if shape.scope.keys().iter().any(|&(_, hole)| hole == "R") {
+                never.beside(Op::Hole("R".into()), [])
+            } else {
+                never.clone()
+            };
+            let ends = if must_end {
+                end.temporal(Some(Quantifier::Exists), Modality::Eventually, [end.clone()])
+            } else {
+                never.negated()
+            };
+            let body = Skeleton(body).fill(&|hole| {
+                [("R", &end), ("ends", &ends)].iter().find(|found| found.0 == hole).map(|found| found.1.clone())
+            });
+            let whole = Skeleton(parse(self.render(&scope, form, shape)?)?)
+                .fill(&|hole| (hole == "body").then(|| body.clone()));
             Ok(Some(Skeleton(simplify::simplified(&whole))))
         };
-        let required = |template| skeleton(template, "ltl")?.ok_or_else(|| format!("the template `{template}` has no LTL form"));
+        let required =
+            |template| skeleton(template, "ltl")?.ok_or_else(|| format!("the template `{template}` has no LTL form"));
         let sentence = self.render(&scope, "text", shape)? + &self.render(shape.pattern.template, "text", shape)?;
         let forms = Arc::new(Forms {
             ltl: required(shape.pattern.template)?,
@@ -255,6 +274,9 @@ impl Library {
             ("at_most", Value::from(shape.at_most)),
         ];
         let context: std::collections::BTreeMap<&str, Value> = chains.into_iter().chain(others).collect();
-        self.environment.get_template(template).and_then(|found| found.render(context)).map_err(|error| error.to_string())
+        self.environment
+            .get_template(template)
+            .and_then(|found| found.render(context))
+            .map_err(|error| error.to_string())
     }
 }

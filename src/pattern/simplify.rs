@@ -41,7 +41,9 @@ fn tidy(node: Expr) -> Expr {
             (Some(false), _) | (_, Some(false)) => negation(premise),
             _ => node,
         },
-        (_, args) if let Some((quantifier, modality)) = temporal(&node) => timed(&node, quantifier, modality, args).unwrap_or(node),
+        (_, args) if let Some((quantifier, modality)) = temporal(&node) => {
+            timed(&node, quantifier, modality, args).unwrap_or(node)
+        }
         _ => node,
     }
 }

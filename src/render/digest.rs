@@ -56,7 +56,9 @@ impl Digest {
 fn summary(report: &Report) -> String {
     let mut counts = indexmap::IndexMap::<String, usize>::new();
     for finding in &report.results {
-        *counts.entry(label(finding).map_or("computed".to_string(), str::to_string) + expectation(finding)).or_default() += 1;
+        *counts
+            .entry(label(finding).map_or("computed".to_string(), str::to_string) + expectation(finding))
+            .or_default() += 1;
     }
     let mut parts: Vec<String> = counts.iter().map(|(label, count)| format!("{count} {label}")).collect();
     match report.problems.len() {
@@ -82,19 +84,35 @@ fn expectation(finding: &Finding) -> &'static str {
 
 fn finding(finding: &Finding) -> Item {
     let status = finding.status();
-    let title = finding.text.as_ref().or(finding.meaning.as_ref()).or(finding.formula.as_ref()).cloned().unwrap_or_default();
+    let title =
+        finding.text.as_ref().or(finding.meaning.as_ref()).or(finding.formula.as_ref()).cloned().unwrap_or_default();
     let mut paragraphs = Vec::new();
     if status != Status::Passed {
         paragraphs.extend(finding.source.iter().map(|source| format!("Source: {source}")));
-        paragraphs.extend(finding.meaning.as_ref().or(finding.formula.as_ref()).filter(|&said| *said != title).map(|said| format!("It demands: {said}")));
-        paragraphs.extend(finding.expected.filter(|&expected| expected != Verdict::Holds).map(|expected| format!("The catalog expects: {}.", expected.word())));
+        paragraphs.extend(
+            finding
+                .meaning
+                .as_ref()
+                .or(finding.formula.as_ref())
+                .filter(|&said| *said != title)
+                .map(|said| format!("It demands: {said}")),
+        );
+        paragraphs.extend(
+            finding
+                .expected
+                .filter(|&expected| expected != Verdict::Holds)
+                .map(|expected| format!("The catalog expects: {}.", expected.word())),
+        );
     }
-    paragraphs.extend(finding.reason.clone().filter(|_| status != Status::Passed || finding.verdict == Some(Verdict::LtlOnly)));
+    paragraphs.extend(
+        finding.reason.clone().filter(|_| status != Status::Passed || finding.verdict == Some(Verdict::LtlOnly)),
+    );
     let run = finding.trace.as_ref().filter(|_| status != Status::Passed);
     paragraphs.extend(run.map(|_| "This run breaks it:".to_string()));
     Item {
         status,
-        label: label(finding).map_or_else(|| finding.value.iter().map(ToString::to_string).collect(), str::to_string) + expectation(finding),
+        label: label(finding).map_or_else(|| finding.value.iter().map(ToString::to_string).collect(), str::to_string)
+            + expectation(finding),
         id: finding.id.clone(),
         title,
         place: finding.place.iter().map(ToString::to_string).collect(),
@@ -130,16 +148,19 @@ fn endings(run: &Run) -> Vec<String> {
         true => format!("Step {last} then repeats forever."),
         false => format!("Steps {start} to {last} then repeat forever."),
     });
-    let drifts = (!run.drifting.is_empty()).then(|| format!("These go on changing, and have no bearing on it: {}.", run.drifting.join(", ")));
+    let drifts = (!run.drifting.is_empty())
+        .then(|| format!("These go on changing, and have no bearing on it: {}.", run.drifting.join(", ")));
     repeats.into_iter().chain(drifts).collect()
 }
 
 /// The values of one row that differ from the row before, those in `focus` first.
 fn changes(table: &Table, row: usize, focus: &[std::sync::Arc<str>]) -> String {
     let Some(values) = table.rows.get(row) else { return String::new() };
-    let mut columns: Vec<usize> = (0..values.len()).filter(|&at| row == 0 || table.rows[row - 1][at] != values[at]).collect();
+    let mut columns: Vec<usize> =
+        (0..values.len()).filter(|&at| row == 0 || table.rows[row - 1][at] != values[at]).collect();
     columns.sort_by_key(|&at| !focus.contains(&table.names[at]));
-    let mut parts: Vec<String> = columns.iter().take(MAX_VALUES).map(|&at| format!("{} = {}", table.names[at], values[at])).collect();
+    let mut parts: Vec<String> =
+        columns.iter().take(MAX_VALUES).map(|&at| format!("{} = {}", table.names[at], values[at])).collect();
     parts.extend((columns.len() > MAX_VALUES).then(|| format!("and {} more", columns.len() - MAX_VALUES)));
     parts.join(", ")
 }
@@ -149,12 +170,22 @@ fn steps(run: &Run) -> Vec<Step> {
     let step = |row: usize| {
         let in_loop = run.loop_start.is_some_and(|start| row >= start);
         if row == MAX_STEPS && length > 2 * MAX_STEPS + 1 {
-            return Step { number: "...".to_string(), values: format!("{} more steps", length - 2 * MAX_STEPS), marks: String::new(), in_loop };
+            return Step {
+                number: "...".to_string(),
+                values: format!("{} more steps", length - 2 * MAX_STEPS),
+                marks: String::new(),
+                in_loop,
+            };
         }
         let (state, inputs) = (changes(&run.steps, row, &run.focus), changes(&run.inputs, row, &run.focus));
         let state = if state.is_empty() { "no change".to_string() } else { state };
         let values = if inputs.is_empty() { state } else { format!("{state}; next input: {inputs}") };
-        Step { number: row.to_string(), values, marks: run.marks.get(row).map(|marks| marks.join(", ")).unwrap_or_default(), in_loop }
+        Step {
+            number: row.to_string(),
+            values,
+            marks: run.marks.get(row).map(|marks| marks.join(", ")).unwrap_or_default(),
+            in_loop,
+        }
     };
     (0..length).filter(|&row| row <= MAX_STEPS || row + MAX_STEPS >= length).map(step).collect()
 }

@@ -31,7 +31,10 @@ struct Json<'a> {
 pub fn write(report: &Report, format: Format, out: &mut dyn Write) -> io::Result<()> {
     match format {
         Format::Json => {
-            serde_json::to_writer(&mut *out, &Json { version: FORMAT_VERSION, passed: report.status() == Status::Passed, report })?;
+            serde_json::to_writer(
+                &mut *out,
+                &Json { version: FORMAT_VERSION, passed: report.status() == Status::Passed, report },
+            )?;
             writeln!(out)
         }
         Format::Text => text::write(&Digest::of(report), out),

@@ -7,7 +7,8 @@ use tera::{Context, Tera};
 use super::digest::Digest;
 
 fn render(mut tera: Tera, name: &str, template: &str, digest: &Digest, out: &mut dyn Write) -> io::Result<()> {
-    let page = tera.add_raw_template(name, template).and_then(|()| tera.render(name, &Context::from_serialize(digest)?));
+    let page =
+        tera.add_raw_template(name, template).and_then(|()| tera.render(name, &Context::from_serialize(digest)?));
     out.write_all(page.map_err(io::Error::other)?.as_bytes())
 }
 

@@ -45,7 +45,13 @@ fn write_item(item: &Item, (label_width, id_width): (usize, usize), out: &mut dy
     place.iter().chain(&item.paragraphs).try_for_each(|paragraph| writeln!(out, "    {}", plain(paragraph)))?;
     for step in &item.steps {
         let marks = if step.marks.is_empty() { String::new() } else { format!("  <- {}", step.marks) };
-        writeln!(out, "    {} {:>4}  {}{marks}", if step.in_loop { '|' } else { ' ' }, step.number, plain(&step.values))?;
+        writeln!(
+            out,
+            "    {} {:>4}  {}{marks}",
+            if step.in_loop { '|' } else { ' ' },
+            step.number,
+            plain(&step.values)
+        )?;
     }
     let closing = item.endings.iter().map(String::as_str).chain(item.listing.lines());
     closing.into_iter().try_for_each(|line| writeln!(out, "    {}", plain(line)))?;

@@ -44,11 +44,15 @@ impl Session {
         let mut wanted: Vec<usize> = (0..entries.len()).filter(is_wanted).collect();
         wanted.sort_by_key(|&at| entries[at].property.kind);
         if by_cone && wanted.len() > 1 {
-            let readings: Vec<_> = entries.iter().map(|entry| checker.model_mut().reading_of(&entry.property)).collect();
+            let readings: Vec<_> =
+                entries.iter().map(|entry| checker.model_mut().reading_of(&entry.property)).collect();
             let (model, influence) = (checker.model(), Influence::new(checker.model()));
             wanted.sort_by_cached_key(|&at| {
                 let cone = influence.cone(model.fairness_conditions().chain(&readings[at].0)).into_iter();
-                (entries[at].property.kind, cone.filter(|&var| model.variable(var).domain.only_value().is_none()).count() + readings[at].1)
+                (
+                    entries[at].property.kind,
+                    cone.filter(|&var| model.variable(var).domain.only_value().is_none()).count() + readings[at].1,
+                )
             });
         }
         Ok(wanted)
@@ -58,12 +62,16 @@ impl Session {
     fn examine(&mut self, about_runs: bool, is_bounded: bool) -> Done {
         self.go()?;
         let Session { loaded: Some(Loaded { checker, examined, .. }), sources, .. } = self else { return Ok(()) };
-        let places = |spans: &[_]| spans.iter().map(|&span| Place::of(span, sources).to_string()).collect::<Vec<_>>().join(", ");
+        let places =
+            |spans: &[_]| spans.iter().map(|&span| Place::of(span, sources).to_string()).collect::<Vec<_>>().join(", ");
         checker.options_mut().timeout = is_bounded.then_some(BOUNDED_PATIENCE);
         if !std::mem::replace(&mut examined[0], true)
             && let Ok(Some(spans)) = checker.missing_start()
         {
-            warn(format!("the model has no initial state, so every property holds. The constraints at {} rule each one out.", places(&spans)));
+            warn(format!(
+                "the model has no initial state, so every property holds. The constraints at {} rule each one out.",
+                places(&spans)
+            ));
             examined[1] = true;
         }
         if about_runs && !std::mem::replace(&mut examined[1], true) {
@@ -83,14 +91,18 @@ impl Session {
 
     pub fn check(&mut self, numbers: &[usize], method: Method, out: &mut dyn Write) -> Done {
         let entries = &self.go()?.entries;
-        let logics = numbers.iter().map(|&at| entries.get(at).map(|entry| entry.property.formula.logic()).ok_or(format!("there is no property {at}")));
+        let logics = numbers.iter().map(|&at| {
+            entries.get(at).map(|entry| entry.property.formula.logic()).ok_or(format!("there is no property {at}"))
+        });
         let logics: Vec<Logic> = logics.collect::<Result<_, _>>()?;
         let engine = |logic: Logic| match (method, logic) {
             (Method::Complete, _) | (_, Logic::Ctl | Logic::Compute) => None,
             (Method::Ic3, _) => Some(Engine::Ic3),
             (Method::Bounded(bound), Logic::Invariant) => Some(Engine::Induction(bound)),
             (Method::Classic(_), Logic::Invariant) => Some(Engine::Induction(0)),
-            (Method::Bounded(bound) | Method::Classic(bound), Logic::Ltl) => Some(Engine::Bmc(bound.saturating_add(MONITOR_LAG))),
+            (Method::Bounded(bound) | Method::Classic(bound), Logic::Ltl) => {
+                Some(Engine::Bmc(bound.saturating_add(MONITOR_LAG)))
+            }
         };
         let tasks: Vec<(usize, Logic)> = numbers.iter().copied().zip(logics).collect();
         let mut undecided = None;
@@ -104,7 +116,8 @@ impl Session {
             let verdicts = checker.check(&batch.iter().map(|task| entries[task.0].query.clone()).collect::<Vec<_>>());
             checker.options_mut().engine = None;
             for (&(number, _), verdict) in batch.iter().zip(verdicts) {
-                undecided = undecided.or(self.announce(number, verdict, engine.map_or(Method::Complete, |_| method), out)?);
+                undecided =
+                    undecided.or(self.announce(number, verdict, engine.map_or(Method::Complete, |_| method), out)?);
             }
         }
         undecided.map_or(Ok(()), |stop| Err(stop.into()))
@@ -117,7 +130,8 @@ impl Session {
         let entry = &mut entries[number];
         let (logic, mut text) = (entry.property.formula.logic(), echo(&entry.property));
         let noun = if logic == Logic::Invariant { "invariant" } else { "specification" };
-        let mut description = ["CTL Counterexample", "LTL Counterexample", "AG alpha Counterexample", ""][logic as usize];
+        let mut description =
+            ["CTL Counterexample", "LTL Counterexample", "AG alpha Counterexample", ""][logic as usize];
         if let Method::Bounded(bound) | Method::Classic(bound) = method {
             let tried = match &verdict {
                 Verdict::Fails(found) => found.trace().steps.len() - usize::from(found.trace().loop_start.is_none()),
@@ -126,10 +140,18 @@ impl Session {
             };
             let missing = if logic == Logic::Ltl { "counterexample" } else { "proof or counterexample" };
             if logic == Logic::Ltl || method == Method::Bounded(bound) {
-                (0..=bound).take(tried).try_for_each(|bound| writeln!(out, "-- no {missing} found with bound {bound}"))?;
+                (0..=bound)
+                    .take(tried)
+                    .try_for_each(|bound| writeln!(out, "-- no {missing} found with bound {bound}"))?;
             }
             description = "BMC Counterexample";
-            text += if matches!(verdict, Verdict::Unknown(_)) { "" } else if logic == Logic::Ltl { "  " } else { " " };
+            text += if matches!(verdict, Verdict::Unknown(_)) {
+                ""
+            } else if logic == Logic::Ltl {
+                "  "
+            } else {
+                " "
+            };
         }
         match verdict {
             Verdict::Holds(_) => {

@@ -46,7 +46,8 @@ const TUNING: [&str; 17] = [
     "-disable_daggifier", "-disable_sexp2bdd_caching", "-keep_single_value_vars", "-quiet",
     "-boolean_conversion_uses_predicate_normalization",
 ];
-const VALUED_TUNING: [&str; 11] = ["-m", "-thresh", "-cp", "-iwls95", "-t", "-v", "-bdd_soh", "-sat_solver", "-ojeba", "-rin", "-sin"];
+const VALUED_TUNING: [&str; 11] =
+    ["-m", "-thresh", "-cp", "-iwls95", "-t", "-v", "-bdd_soh", "-sat_solver", "-ojeba", "-rin", "-sin"];
 
 #[derive(Default)]
 pub struct Flags {
@@ -60,7 +61,8 @@ pub fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Flags, Strin
     while let Some(argument) = arguments.next() {
         let flag = argument.as_str();
         let mut value = || arguments.next().ok_or(format!("`{flag}` needs a value"));
-        let setting = |table: &[(&str, &'static str)]| table.iter().find(|(known, _)| *known == flag).map(|&(_, name)| name);
+        let setting =
+            |table: &[(&str, &'static str)]| table.iter().find(|(known, _)| *known == flag).map(|&(_, name)| name);
         match flag {
             _ if let Some(name) = setting(&SWITCHES) => flags.settings.set(name, "1")?,
             _ if let Some(name) = setting(&VALUED) => flags.settings.set(name, &value()?)?,
@@ -70,8 +72,12 @@ pub fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Flags, Strin
             "-cpp" => flags.settings.set("pp_list", "cpp")?,
             "-source" | "-load" => flags.script = Some(value()?.into()),
             "-h" | "-help" | "--help" => flags.help = true,
-            _ if flag.starts_with('-') => return Err(format!("the flag `{flag}` is not supported; `-h` lists those that are")),
-            _ if flags.settings.get("input_file").is_some() => return Err(format!("there is more than one model: `{flag}`")),
+            _ if flag.starts_with('-') => {
+                return Err(format!("the flag `{flag}` is not supported; `-h` lists those that are"));
+            }
+            _ if flags.settings.get("input_file").is_some() => {
+                return Err(format!("there is more than one model: `{flag}`"));
+            }
             _ => flags.settings.set("input_file", flag)?,
         }
     }

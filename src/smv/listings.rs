@@ -18,7 +18,9 @@ fn six_digits(logarithm: f64) -> String {
     if logarithm == f64::NEG_INFINITY {
         return "0".to_string();
     }
-    let trimmed = |text: String| if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_string() } else { text };
+    let trimmed = |text: String| {
+        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_string() } else { text }
+    };
     let exponent = (logarithm + 2.2e-7).floor();
     if exponent < 6.0 {
         trimmed(format!("{:.*}", (5.0 - exponent) as usize, 10f64.powf(logarithm)))
@@ -31,17 +33,25 @@ fn six_digits(logarithm: f64) -> String {
 fn magnitude(count: &BigUint) -> String {
     let digits = count.to_string();
     let logarithm = format!("0.{digits}").parse::<f64>().unwrap_or(0.0).log10() + digits.len() as f64;
-    let bits = if *count == BigUint::ZERO { "-inf".to_string() } else { six_digits((logarithm.max(0.0) / 2f64.log10() * 1e9).round().log10() - 9.0) };
+    let bits = if *count == BigUint::ZERO {
+        "-inf".to_string()
+    } else {
+        six_digits((logarithm.max(0.0) / 2f64.log10() * 1e9).round().log10() - 9.0)
+    };
     format!("{} (2^{bits})", six_digits(logarithm))
 }
 
 pub fn write_state(model: &Model, state: &[Value], indent: &str, out: &mut dyn Write) -> std::io::Result<()> {
-    model.state_variables().try_for_each(|var| writeln!(out, "{indent}{} = {}", model.variable(var).name, model.show(&state[var.index()])))
+    model
+        .state_variables()
+        .try_for_each(|var| writeln!(out, "{indent}{} = {}", model.variable(var).name, model.show(&state[var.index()])))
 }
 
 fn domain_text(model: &Model, domain: &Domain) -> String {
     match *domain {
-        Domain::Range { low, high } if high.abs_diff(low) < MAX_LISTED_RANGE => model.show_domain(&Domain::Values((low..=high).map(Value::Int).collect())),
+        Domain::Range { low, high } if high.abs_diff(low) < MAX_LISTED_RANGE => {
+            model.show_domain(&Domain::Values((low..=high).map(Value::Int).collect()))
+        }
         _ => model.show_domain(domain),
     }
 }
@@ -53,8 +63,15 @@ impl Session {
         writeln!(out, "--------------------------  PROPERTY LIST  -------------------------")?;
         for (number, entry) in entries.iter().enumerate().filter(|(number, entry)| is_shown(*number, entry)) {
             let kind = ["CTL", "Quantitative", "LTL", "PSL", "Invar"][entry.property.kind as usize];
-            let (trace, name) = (entry.trace.map_or("N/A".to_string(), |trace| trace.to_string()), entry.property.name.as_deref());
-            writeln!(out, "{number:03} :{}\n  [{kind:15}{:15}{trace:7}{}]", echo(&entry.property), entry.status, name.unwrap_or("N/A"))?;
+            let (trace, name) =
+                (entry.trace.map_or("N/A".to_string(), |trace| trace.to_string()), entry.property.name.as_deref());
+            writeln!(
+                out,
+                "{number:03} :{}\n  [{kind:15}{:15}{trace:7}{}]",
+                echo(&entry.property),
+                entry.status,
+                name.unwrap_or("N/A")
+            )?;
         }
         Ok(())
     }
@@ -64,7 +81,10 @@ impl Session {
         let model = self.go()?.checker.model();
         let with_role = |role| model.variables.iter().filter(move |variable| variable.role == role);
         let is_shown = |role: &Role| roles.is_empty() || roles.contains(role);
-        for (role, name) in [(Role::Input, "Input"), (Role::State, "State"), (Role::Frozen, "Frozen")].into_iter().filter(|(role, _)| is_shown(role)) {
+        for (role, name) in [(Role::Input, "Input"), (Role::State, "State"), (Role::Frozen, "Frozen")]
+            .into_iter()
+            .filter(|(role, _)| is_shown(role))
+        {
             writeln!(out, "Number of {name} Variables: {}", with_role(role).count())?;
             let mut counts = indexmap::IndexMap::<String, usize>::new();
             with_role(role).for_each(|variable| *counts.entry(domain_text(model, &variable.domain)).or_default() += 1);
@@ -73,7 +93,8 @@ impl Session {
         for variable in model.variables.iter().filter(|variable| is_shown(&variable.role)) {
             writeln!(out, "  {} : {}", variable.name, domain_text(model, &variable.domain))?;
         }
-        let [frozen, input, state] = [Role::Frozen, Role::Input, Role::State].map(|role| with_role(role).map(|found| found.domain.bits()).sum::<usize>());
+        let [frozen, input, state] = [Role::Frozen, Role::Input, Role::State]
+            .map(|role| with_role(role).map(|found| found.domain.bits()).sum::<usize>());
         Ok(writeln!(out, "Number of bits: {} ({frozen} frozen, {input} input, {state} state)", frozen + input + state)?)
     }
 
@@ -90,14 +111,17 @@ impl Session {
         if checker.reachable(false)?.states > MAX_LISTED_STATES.into() {
             return Err(format!("there are more than {MAX_LISTED_STATES} states, too many to list").into());
         }
-        let (variables, mut states): (Vec<_>, _) = (checker.model().state_variables().collect(), indexmap::IndexMap::new());
+        let (variables, mut states): (Vec<_>, _) =
+            (checker.model().state_variables().collect(), indexmap::IndexMap::new());
         for visited in 0.. {
             let from: Option<Vec<Value>> = match usize::checked_sub(visited, 1).map(|at| states.get_index(at)) {
                 Some(None) => break,
                 found => found.flatten().map(|(_, state)| Vec::clone(state)),
             };
             for step in checker.stepper(None).moves(from.as_deref(), None, usize::MAX)?? {
-                states.entry(variables.iter().map(|var| step.to[var.index()].clone()).collect::<Vec<_>>()).or_insert(step.to);
+                states
+                    .entry(variables.iter().map(|var| step.to[var.index()].clone()).collect::<Vec<_>>())
+                    .or_insert(step.to);
             }
         }
         for (number, state) in (1..).zip(states.values()) {
@@ -121,7 +145,10 @@ impl Session {
                         writeln!(out, "The transition relation is not deadlock-free.\nA deadlock state is:")?;
                         write_state(checker.model(), &state, "", out)?;
                     }
-                    None => writeln!(out, "However, all the states without successors are\nnon-reachable, so the machine is deadlock-free.")?,
+                    None => writeln!(
+                        out,
+                        "However, all the states without successors are\nnon-reachable, so the machine is deadlock-free."
+                    )?,
                 }
             }
         }

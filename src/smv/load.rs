@@ -19,7 +19,8 @@ pub fn model(path: &Path, preprocessors: &str, sources: &mut Sources) -> Result<
             "m4" => &[],
             _ => return Err(format!("there is no preprocessor `{name}`; use `cpp` or `m4`").into()),
         };
-        output = Some(preprocess(name, flags, path, output.take()).map_err(|error| format!("`{name}` failed: {error}"))?);
+        output =
+            Some(preprocess(name, flags, path, output.take()).map_err(|error| format!("`{name}` failed: {error}"))?);
     }
     let Some(bytes) = output else { return input::read_model(path, sources) };
     let (file, _) = input::add(path, &bytes, sources)?;
@@ -29,8 +30,12 @@ pub fn model(path: &Path, preprocessors: &str, sources: &mut Sources) -> Result<
 /// Runs a preprocessor over the output of the one before, or else over the file.
 fn preprocess(program: &str, flags: &[&str], path: &Path, earlier: Option<Vec<u8>>) -> std::io::Result<Vec<u8>> {
     let source = if earlier.is_some() { "-".into() } else { Path::new(".").join(path) };
-    let mut child = Command::new(program).args(flags).arg(&source).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let feed = child.stdin.take().map(|mut pipe| std::thread::spawn(move || std::io::Write::write_all(&mut pipe, &earlier.unwrap_or_default())));
+    let mut child =
+        Command::new(program).args(flags).arg(&source).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let feed = child
+        .stdin
+        .take()
+        .map(|mut pipe| std::thread::spawn(move || std::io::Write::write_all(&mut pipe, &earlier.unwrap_or_default())));
     let output = child.wait_with_output()?;
     drop(feed);
     if !output.status.success() {
@@ -45,7 +50,9 @@ fn without_line_markers(text: &[u8]) -> Vec<u8> {
     for line in text.split(|&byte| byte == b'\n') {
         let marker = line.strip_prefix(b"# ").and_then(|rest| str::from_utf8(rest).ok()?.split_once(' '));
         match marker.and_then(|(number, rest)| Some((number.parse::<usize>().ok()?, rest.split('"').nth(1)?))) {
-            Some((number, file)) if *main.get_or_insert(file) == file => lines.resize(lines.len().max(number.saturating_sub(1)), b""),
+            Some((number, file)) if *main.get_or_insert(file) == file => {
+                lines.resize(lines.len().max(number.saturating_sub(1)), b"")
+            }
             Some(_) => {}
             None => lines.push(line),
         }
@@ -63,9 +70,15 @@ pub fn read_order(path: &Path, checker: &mut Checker, sources: &mut Sources) -> 
     let ((file, _), model) = (input::read(path, sources)?, checker.model());
     let ids: FxHashMap<&str, VarId> = model.variable_ids().map(|var| (&*model.variable(var).name, var)).collect();
     let (mut order, mut unknown) = (Vec::new(), Vec::new());
-    for name in sources.text(file).lines().map(|line| line.split("--").next().unwrap_or_default().trim()).filter(|name| !name.is_empty()) {
+    for name in sources
+        .text(file)
+        .lines()
+        .map(|line| line.split("--").next().unwrap_or_default().trim())
+        .filter(|name| !name.is_empty())
+    {
         let bit = || {
-            let (var, bit) = name.rsplit_once('.').and_then(|(var, bit)| Some((*ids.get(var)?, bit.parse::<u16>().ok()?)))?;
+            let (var, bit) =
+                name.rsplit_once('.').and_then(|(var, bit)| Some((*ids.get(var)?, bit.parse::<u16>().ok()?)))?;
             Some((var, Some(renumbered(&model.variable(var).domain, bit.into())?)))
         };
         match ids.get(name).map(|&var| (var, None)).or_else(bit) {

@@ -28,7 +28,8 @@ const BAD_FLAG: u8 = 255;
 const IGNORE: [&str; 5] = ["ignore_spec", "ignore_compute", "ignore_ltlspec", "ignore_pslspec", "ignore_invar"];
 
 pub fn main() -> ExitCode {
-    let flags = match flags::parse(std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned())) {
+    let flags = match flags::parse(std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()))
+    {
         Ok(flags) if !flags.help => flags,
         Ok(_) => {
             anstream::println!("{}", flags::USAGE);
@@ -68,12 +69,15 @@ fn batch(session: &mut Session, out: &mut dyn Write) -> Done {
         session.check_fsm(out)?;
     }
     let kinds: Vec<_> = ALL_KINDS.into_iter().filter(|&kind| !session.settings.is_on(IGNORE[kind as usize])).collect();
-    let mut numbers = session.settings.number("prop_no").map_or_else(|| session.unchecked(&kinds), |number| Ok(vec![number]))?;
+    let mut numbers =
+        session.settings.number("prop_no").map_or_else(|| session.unchecked(&kinds), |number| Ok(vec![number]))?;
     let mut method = Method::Complete;
     if session.settings.is_on("bmc_mode") {
         method = Method::Classic(session.settings.number("bmc_length").unwrap_or_default());
         let entries = &session.go()?.entries;
-        let branches = |at: &mut usize| entries.get(*at).is_some_and(|entry| matches!(entry.property.formula.logic(), Logic::Ctl | Logic::Compute));
+        let branches = |at: &mut usize| {
+            entries.get(*at).is_some_and(|entry| matches!(entry.property.formula.logic(), Logic::Ctl | Logic::Compute))
+        };
         if let skipped @ 1.. = numbers.extract_if(.., branches).count() {
             warn(format!("-bmc skips {skipped} CTL or COMPUTE properties."));
         }

@@ -79,7 +79,8 @@ impl Session {
             return Err("a model has been read already; use `reset` first".into());
         }
         let path = self.settings.get("input_file").ok_or("there is no model; name one, as in `read_model -i FILE`")?;
-        self.read = Some(load::model(Path::new(path), self.settings.get("pp_list").unwrap_or_default(), &mut self.sources)?);
+        self.read =
+            Some(load::model(Path::new(path), self.settings.get("pp_list").unwrap_or_default(), &mut self.sources)?);
         Ok(())
     }
 
@@ -90,14 +91,16 @@ impl Session {
         }
         if let Some(model) = self.read.take() {
             let properties = model.properties.clone();
-            let options = Options { always_loop: true, max_memory: crate::cli::default_memory_limit(), ..Options::default() };
+            let options =
+                Options { always_loop: true, max_memory: crate::cli::default_memory_limit(), ..Options::default() };
             let mut checker = Checker::new(model, options)?;
             if let Some(path) = self.settings.get("input_order_file") {
                 let unknown = load::read_order(Path::new(path), &mut checker, &mut self.sources)?;
                 unknown.iter().for_each(|name| warn(format!("`{name}` is in {path}, but not in the model")));
             }
             let queries = checker.prepare(properties.iter().map(|property| &property.formula))?;
-            let entries = properties.into_iter().zip(queries).map(|(property, query)| Entry::new(property, query)).collect();
+            let entries =
+                properties.into_iter().zip(queries).map(|(property, query)| Entry::new(property, query)).collect();
             self.loaded = Some(Loaded { checker, entries, traces: Vec::new(), current: None, examined: [false; 2] });
         }
         self.loaded.as_mut().ok_or_else(|| "there is no model".into())
@@ -122,12 +125,20 @@ impl Session {
         if !about_next || reads_inputs {
             return Ok(formula);
         }
-        Ok(model.formula(&written.beside(specpat_engine::syntax::Op::NextState, [written.clone()]), Logic::Invariant)?)
+        Ok(model
+            .formula(&written.beside(specpat_engine::syntax::Op::NextState, [written.clone()]), Logic::Invariant)?)
     }
 
     /// Prints the steps `range` of a trace. Without a `plugin`, the settings choose one.
-    pub fn write_trace(&mut self, index: usize, plugin: Option<Plugin>, range: Option<std::ops::Range<usize>>, out: &mut dyn Write) -> Done {
-        let plugin = plugin.map_or_else(|| Plugin::numbered(self.settings.number("default_trace_plugin").unwrap_or(0)), Ok)?;
+    pub fn write_trace(
+        &mut self,
+        index: usize,
+        plugin: Option<Plugin>,
+        range: Option<std::ops::Range<usize>>,
+        out: &mut dyn Write,
+    ) -> Done {
+        let plugin =
+            plugin.map_or_else(|| Plugin::numbered(self.settings.number("default_trace_plugin").unwrap_or(0)), Ok)?;
         let with_defines = self.settings.is_on("traces_show_defines");
         let Loaded { checker, traces, .. } = self.go()?;
         let stored = traces.get(index).ok_or_else(|| format!("there is no trace {}", index + 1))?;

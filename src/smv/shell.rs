@@ -39,7 +39,9 @@ fn commands(line: &str) -> Vec<&str> {
             (Some(open), _) if open == letter => quote = None,
             (None, '"' | '\'') => quote = Some(letter),
             (None, ';') => found.push(&line[std::mem::replace(&mut start, at + 1)..at]),
-            (None, '#') if line[start..at].ends_with(char::is_whitespace) || at == start => return [found, vec![&line[start..at]]].concat(),
+            (None, '#') if line[start..at].ends_with(char::is_whitespace) || at == start => {
+                return [found, vec![&line[start..at]]].concat();
+            }
             _ => {}
         }
     }
@@ -62,7 +64,15 @@ fn read_line(editor: &mut Option<rustyline::DefaultEditor>, prompt: &str) -> Opt
 impl<'a> Shell<'a> {
     pub fn new(session: Session, out: &'a mut dyn Write) -> Shell<'a> {
         let editor = std::io::stdin().is_terminal().then(|| rustyline::DefaultEditor::new().ok()).flatten();
-        Shell { session, out, grammar: Line::command(), editor, history: Vec::new(), nesting: 0, started: Instant::now() }
+        Shell {
+            session,
+            out,
+            grammar: Line::command(),
+            editor,
+            history: Vec::new(),
+            nesting: 0,
+            started: Instant::now(),
+        }
     }
 
     pub fn quits_on_failure(&self) -> bool {
@@ -108,24 +118,45 @@ impl<'a> Shell<'a> {
     }
 
     fn run_line(&mut self, line: &str) -> Result<(), Interruption> {
-        commands(line).into_iter().filter(|command| !command.trim().is_empty()).try_for_each(|command| self.run_command(command))
+        commands(line)
+            .into_iter()
+            .filter(|command| !command.trim().is_empty())
+            .try_for_each(|command| self.run_command(command))
     }
 
     fn run_command(&mut self, text: &str) -> Result<(), Interruption> {
         // A backslash is an ordinary character here, as in a Windows path.
-        let Some(words) = shlex::split(&text.trim().replace('\\', "\\\\")) else { return self.reported(Err("a quote is not closed".into())) };
-        let result = match self.grammar.try_get_matches_from_mut(&words).and_then(|found| Line::from_arg_matches(&found)) {
+        let Some(words) = shlex::split(&text.trim().replace('\\', "\\\\")) else {
+            return self.reported(Err("a quote is not closed".into()));
+        };
+        let result = match self
+            .grammar
+            .try_get_matches_from_mut(&words)
+            .and_then(|found| Line::from_arg_matches(&found))
+        {
             Err(error) if error.kind() == clap::error::ErrorKind::InvalidSubcommand => {
-                let advice = specpat_engine::source::did_you_mean(&words[0], self.grammar.get_subcommands().map(clap::Command::get_name));
-                Err(format!("unknown command '{}'; {}", words[0], advice.as_deref().unwrap_or("`help` lists the commands")).into())
+                let advice = specpat_engine::source::did_you_mean(
+                    &words[0],
+                    self.grammar.get_subcommands().map(clap::Command::get_name),
+                );
+                Err(format!(
+                    "unknown command '{}'; {}",
+                    words[0],
+                    advice.as_deref().unwrap_or("`help` lists the commands")
+                )
+                .into())
             }
             Err(error) if error.use_stderr() => Err(error.to_string().trim_start_matches("error: ").trim_end().into()),
             Err(help) => write!(self.out, "{help}").map_err(Failure::from),
             Ok(Line { command }) => match command {
                 Command::Quit { .. } => return Err(Interruption::Quit),
                 Command::Source { file } => return self.run_script(&file),
-                Command::Time => writeln!(self.out, "elapse: {:.2} seconds", self.started.elapsed().as_secs_f64()).map_err(Failure::from),
-                Command::History => (1..).zip(&self.history).try_for_each(|(number, line)| writeln!(self.out, "{number}\t{line}")).map_err(Failure::from),
+                Command::Time => writeln!(self.out, "elapse: {:.2} seconds", self.started.elapsed().as_secs_f64())
+                    .map_err(Failure::from),
+                Command::History => (1..)
+                    .zip(&self.history)
+                    .try_for_each(|(number, line)| writeln!(self.out, "{number}\t{line}"))
+                    .map_err(Failure::from),
                 command => self.session.execute(&command, &mut |prompt| read_line(&mut self.editor, prompt), self.out),
             },
         };

@@ -19,28 +19,45 @@ const NO_CURRENT_STATE: &str = "there is no current state; use `pick_state` firs
 pub type Ask<'a> = &'a mut dyn FnMut(&str) -> Option<String>;
 
 impl Session {
-    fn choose(&mut self, from: Option<&[Value]>, constraint: Option<&Formula>, choice: &Choice, ask: Ask<'_>, out: &mut dyn Write) -> Done<Option<Move>> {
+    fn choose(
+        &mut self,
+        from: Option<&[Value]>,
+        constraint: Option<&Formula>,
+        choice: &Choice,
+        ask: Ask<'_>,
+        out: &mut dyn Write,
+    ) -> Done<Option<Move>> {
         let checker = &mut self.go()?.checker;
         let seed = choice.random.then(|| fastrand::u64(..));
-        let mut moves = checker.stepper(seed).moves(from, constraint, if choice.interactive { MAX_OFFERED + 1 } else { 1 })??;
+        let mut moves =
+            checker.stepper(seed).moves(from, constraint, if choice.interactive { MAX_OFFERED + 1 } else { 1 })??;
         if !choice.interactive || moves.is_empty() {
             return Ok(moves.pop());
         }
         if moves.len() > MAX_OFFERED {
-            return Err(format!("there are more than {MAX_OFFERED} choices; narrow them down with `-c CONSTRAINT`").into());
+            return Err(
+                format!("there are more than {MAX_OFFERED} choices; narrow them down with `-c CONSTRAINT`").into()
+            );
         }
         let model = checker.model();
         writeln!(out, "\n***************  AVAILABLE STATES  *************")?;
         for (number, step) in moves.iter().enumerate() {
             writeln!(out, "\n  ================= State =================\n  {number}) -------------------------")?;
             write_state(model, &step.to, "  ", out)?;
-            let inputs = model.variables.iter().zip(&step.from).filter(|(variable, _)| variable.role == specpat_engine::syntax::ast::Role::Input);
-            inputs.into_iter().try_for_each(|(variable, value)| writeln!(out, "  {} = {}", variable.name, model.show(value)))?;
+            let inputs = model
+                .variables
+                .iter()
+                .zip(&step.from)
+                .filter(|(variable, _)| variable.role == specpat_engine::syntax::ast::Role::Input);
+            inputs
+                .into_iter()
+                .try_for_each(|(variable, value)| writeln!(out, "  {} = {}", variable.name, model.show(value)))?;
         }
         writeln!(out)?;
         out.flush()?;
         loop {
-            let answer = ask(&format!("Choose a state from the above (0-{}): ", moves.len() - 1)).ok_or("no state was chosen")?;
+            let answer = ask(&format!("Choose a state from the above (0-{}): ", moves.len() - 1))
+                .ok_or("no state was chosen")?;
             let only = (moves.len() == 1 && answer.trim().is_empty()).then_some(0);
             if let Some(number) = answer.trim().parse().ok().filter(|&number| number < moves.len()).or(only) {
                 writeln!(out, "\nChosen state is: {number}")?;
@@ -52,7 +69,9 @@ impl Session {
     pub fn pick_state(&mut self, command: &PickState, ask: Ask<'_>, out: &mut dyn Write) -> Done {
         command.choice.seed.into_iter().for_each(fastrand::seed);
         let constraint = command.choice.constraint.as_ref().map(|text| self.constraint(text, false)).transpose()?;
-        let start = self.choose(None, constraint.as_ref(), &command.choice, ask, out)?.ok_or("no initial state satisfies the constraints")?;
+        let start = self
+            .choose(None, constraint.as_ref(), &command.choice, ask, out)?
+            .ok_or("no initial state satisfies the constraints")?;
         let Loaded { traces, current, .. } = self.go()?;
         let index = traces.len();
         traces.push(Stored { trace: Trace { steps: vec![start.to], ..Trace::default() }, description: SIMULATION });
@@ -63,7 +82,10 @@ impl Session {
     pub fn simulate(&mut self, command: &Simulate, ask: Ask<'_>, out: &mut dyn Write) -> Done {
         command.choice.seed.into_iter().for_each(fastrand::seed);
         let constraints = [(&command.choice.constraint, true), (&command.transition, false)];
-        let constraint = constraints.into_iter().find_map(|(text, about_next)| Some(self.constraint(text.as_ref()?, about_next))).transpose()?;
+        let constraint = constraints
+            .into_iter()
+            .find_map(|(text, about_next)| Some(self.constraint(text.as_ref()?, about_next)))
+            .transpose()?;
         let steps = command.steps.or(command.count).or(self.settings.number("default_simulation_steps")).unwrap_or(1);
         let Loaded { traces, current, .. } = self.go()?;
         let (mut index, first) = current.ok_or(NO_CURRENT_STATE)?;
@@ -74,7 +96,9 @@ impl Session {
         }
         writeln!(out, "********  Simulation Starting From State {}.{}   ********", index + 1, first + 1)?;
         for taken in 0..steps {
-            let Some(Move { from, to }) = self.choose(run.last().map(Vec::as_slice), constraint.as_ref(), &command.choice, ask, out)? else {
+            let Some(Move { from, to }) =
+                self.choose(run.last().map(Vec::as_slice), constraint.as_ref(), &command.choice, ask, out)?
+            else {
                 writeln!(out, "No future state exists: simulation stopped at step {taken}.")?;
                 break;
             };
@@ -82,8 +106,13 @@ impl Session {
         }
         let Loaded { traces, current, .. } = self.go()?;
         *current = Some((index, run.len() - 1));
-        traces.splice(index..traces.len().min(index + 1), [Stored { trace: Trace { steps: run, ..Trace::default() }, description: SIMULATION }]);
-        let plugin = [(command.verbose, Plugin::Everything), (command.print, Plugin::Changes)].into_iter().find(|(is_chosen, _)| *is_chosen);
+        traces.splice(
+            index..traces.len().min(index + 1),
+            [Stored { trace: Trace { steps: run, ..Trace::default() }, description: SIMULATION }],
+        );
+        let plugin = [(command.verbose, Plugin::Everything), (command.print, Plugin::Changes)]
+            .into_iter()
+            .find(|(is_chosen, _)| *is_chosen);
         plugin.map_or(Ok(()), |(_, plugin)| self.write_trace(index, Some(plugin), Some(first..usize::MAX), out))
     }
 
@@ -94,7 +123,10 @@ impl Session {
         let place = label.split_once('.').and_then(|(trace, step)| {
             let (number, step) = (index(trace)?, index(step)?);
             let trace = &traces.get(number)?.trace;
-            Some((number, if step == trace.steps.len() { trace.loop_start? } else { trace.steps.get(step).map(|_| step)? }))
+            Some((
+                number,
+                if step == trace.steps.len() { trace.loop_start? } else { trace.steps.get(step).map(|_| step)? },
+            ))
         });
         *current = Some(place.ok_or(format!("there is no state {label}"))?);
         self.print_current_state(true, out)

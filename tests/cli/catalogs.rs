@@ -7,7 +7,13 @@ use crate::{Folder, Output, fixture, specpat};
 const DOOR: &str = include_str!("../fixtures/traps/door.smv");
 
 fn verify(model: &str, catalog: &str) -> Output {
-    Folder::with(&[("m.smv", model), ("c.yaml", &format!("model: m.smv\n{catalog}"))]).specpat(&["verify", "c.yaml", "--cross-check", "--format", "json"])
+    Folder::with(&[("m.smv", model), ("c.yaml", &format!("model: m.smv\n{catalog}"))]).specpat(&[
+        "verify",
+        "c.yaml",
+        "--cross-check",
+        "--format",
+        "json",
+    ])
 }
 
 #[test]
@@ -17,12 +23,18 @@ fn no_trap_passes_or_is_misread() {
         let output = specpat(&["verify", &format!("tests/fixtures/traps/{file}"), "--format", "json"]);
         assert_eq!(output.code, trap["exit"], "{file}: {}", output.stderr);
         if let Some(mentions) = trap["mentions"].as_array() {
-            assert!(mentions.iter().all(|text| output.stderr.contains(text.as_str().unwrap())), "{file}: {}", output.stderr);
+            assert!(
+                mentions.iter().all(|text| output.stderr.contains(text.as_str().unwrap())),
+                "{file}: {}",
+                output.stderr
+            );
             continue;
         }
-        let verdicts = output.each("id").into_iter().map(|id| id.as_str().unwrap().to_string()).zip(output.each("verdict"));
+        let verdicts =
+            output.each("id").into_iter().map(|id| id.as_str().unwrap().to_string()).zip(output.each("verdict"));
         assert_eq!(json!(verdicts.collect::<serde_json::Map<_, _>>()), trap["verdicts"], "{file}");
-        let problems: Vec<_> = output.json()["problems"].as_array().unwrap().iter().map(|problem| problem["kind"].clone()).collect();
+        let problems: Vec<_> =
+            output.json()["problems"].as_array().unwrap().iter().map(|problem| problem["kind"].clone()).collect();
         assert_eq!(problems, trap["problems"].as_array().cloned().unwrap_or_default(), "{file}");
     }
 }
@@ -37,7 +49,10 @@ fn the_examples_pass_except_the_broken_junction() {
     let problem = &output.json()["problems"][0];
     assert_eq!((output.code, output.each("verdict")), (1, vec![json!("holds"), json!("fails")]));
     assert_eq!(problem["trace"]["steps"].as_array().unwrap().len(), 3);
-    assert_eq!(problem["constraints"], json!([{"file": "catalog/junction.smv", "line": 31, "text": "!(light_ns = green & light_ew = green)"}]));
+    assert_eq!(
+        problem["constraints"],
+        json!([{"file": "catalog/junction.smv", "line": 31, "text": "!(light_ns = green & light_ew = green)"}])
+    );
 }
 
 #[test]
@@ -61,14 +76,24 @@ fn all_errors_of_a_catalog_come_in_one_run() {
   - {pattern: absence, condition: call}
 ";
     let output = verify(DOOR, catalog);
-    assert!(output.code == 2 && (3..=11).all(|line| output.stderr.contains(&format!("c.yaml:{line}:"))), "{}", output.stderr);
+    assert!(
+        output.code == 2 && (3..=11).all(|line| output.stderr.contains(&format!("c.yaml:{line}:"))),
+        "{}",
+        output.stderr
+    );
 }
 
 #[test]
 fn text_that_yaml_would_swallow_is_refused() {
     let cases = [
-        ("requirements:\n  - id: A\n    pattern: absence\n    condition: >\n      alarm -- or\n      | call\n", "would hide"),
-        ("requirements:\n  - {id: A, pattern: absence, condition: alarm}\n---\nrequirements:\n  - {id: B, ltl: G call}\n", "one YAML document"),
+        (
+            "requirements:\n  - id: A\n    pattern: absence\n    condition: >\n      alarm -- or\n      | call\n",
+            "would hide",
+        ),
+        (
+            "requirements:\n  - {id: A, pattern: absence, condition: alarm}\n---\nrequirements:\n  - {id: B, ltl: G call}\n",
+            "one YAML document",
+        ),
         ("define:\n  quiet: !alarm\nrequirements:\n  - {id: A, pattern: absence, condition: quiet}\n", "in quotes"),
         ("define: {a: b, b: a}\nrequirements:\n  - {id: A, pattern: absence, condition: a}\n", "refers to itself"),
         ("requirements:\n  - id: A\n    pattern: absence\n    condition: #alarm\n", "is empty"),
@@ -78,8 +103,13 @@ fn text_that_yaml_would_swallow_is_refused() {
         let output = verify(DOOR, catalog);
         assert!(output.code == 2 && output.stderr.contains(message), "{catalog}\n{}", output.stderr);
     }
-    let latin1 = Folder::with(&[("c.yaml", &b"requirements:\n  - {id: T\xfcr, ltl: G a}\n"[..])]).specpat(&["compile", "c.yaml"]);
-    assert!(latin1.code == 2 && latin1.stderr.contains("c.yaml:2") && latin1.stderr.contains("UTF-8"), "{}", latin1.stderr);
+    let latin1 = Folder::with(&[("c.yaml", &b"requirements:\n  - {id: T\xfcr, ltl: G a}\n"[..])])
+        .specpat(&["compile", "c.yaml"]);
+    assert!(
+        latin1.code == 2 && latin1.stderr.contains("c.yaml:2") && latin1.stderr.contains("UTF-8"),
+        "{}",
+        latin1.stderr
+    );
 }
 
 #[test]
@@ -114,7 +144,9 @@ fn both_forms_of_a_raw_entry_must_hold() {
 #[test]
 fn ctl_under_assumptions_is_judged_or_unknown_but_never_guessed() {
     let requirements = "requirements:\n  - {id: A, ctl: EF door = open}\n  - {id: B, ctl: AG AF door = open}\n";
-    let verdicts = |assumption: &str| verify(DOOR, &format!("assume:\n  - {{id: E, ltl: {assumption}}}\n{requirements}")).each("verdict");
+    let verdicts = |assumption: &str| {
+        verify(DOOR, &format!("assume:\n  - {{id: E, ltl: {assumption}}}\n{requirements}")).each("verdict")
+    };
     assert_eq!(verdicts("G !call"), ["fails", "fails"]);
     assert_eq!(verdicts("G F (call & door = closed)"), ["holds", "holds"]);
     assert_eq!(verdicts("F G call"), ["unknown", "holds"]);
@@ -123,15 +155,24 @@ fn ctl_under_assumptions_is_judged_or_unknown_but_never_guessed() {
 #[test]
 fn conditions_may_read_inputs() {
     let model = "MODULE main IVAR press : boolean; VAR lit : boolean; ASSIGN init(lit) := FALSE; next(lit) := press;";
-    let output = verify(model, "requirements:\n  - {id: A, pattern: response, trigger: press, response: lit}\n  - {id: B, pattern: absence, condition: press}\n");
+    let output = verify(
+        model,
+        "requirements:\n  - {id: A, pattern: response, trigger: press, response: lit}\n  - {id: B, pattern: absence, condition: press}\n",
+    );
     assert_eq!(output.each("verdict"), ["holds", "fails"]);
     assert_eq!(output.each("trace")[1]["inputs"][0], json!({"press": true}));
 }
 
 #[test]
 fn a_loop_closes_for_the_variables_outside_the_cone_too_or_names_them() {
-    let model = |top: u32| format!("MODULE main VAR a : boolean; n : 0..{top}; ASSIGN init(a) := FALSE; next(a) := a; init(n) := 0; next(n) := n < {top} ? n + 1 : 0;");
-    let trace = |top| verify(&model(top), "requirements:\n  - {id: A, pattern: existence, condition: a}\n").each("trace").remove(0);
+    let model = |top: u32| {
+        format!(
+            "MODULE main VAR a : boolean; n : 0..{top}; ASSIGN init(a) := FALSE; next(a) := a; init(n) := 0; next(n) := n < {top} ? n + 1 : 0;"
+        )
+    };
+    let trace = |top| {
+        verify(&model(top), "requirements:\n  - {id: A, pattern: existence, condition: a}\n").each("trace").remove(0)
+    };
     let (short, long) = (trace(299), trace(4_000_000));
     assert_eq!((short["steps"].as_array().unwrap().len(), &short["loop"]), (300, &json!(0)));
     assert_eq!(long["drifting"], json!(["n"]));

@@ -51,7 +51,10 @@ fn flags_choose_the_properties() {
     assert!(batch(&["-ctt"]).stdout.contains("The transition relation is total"));
     let bounded = batch(&["-bmc", "-bmc_length", "3"]);
     let cannot_prove = "-- cannot prove the invariant n < 2  is true or false : the induction fails";
-    assert_eq!(verdicts(&bounded), ["-- no counterexample found with bound 0", "-- specification  F top    is false", cannot_prove]);
+    assert_eq!(
+        verdicts(&bounded),
+        ["-- no counterexample found with bound 0", "-- specification  F top    is false", cannot_prove]
+    );
     assert!(bounded.stderr.contains("skips 3"));
 }
 
@@ -75,7 +78,10 @@ fn an_order_that_was_written_can_be_read() {
 #[test]
 fn the_preprocessor_runs_first_and_errors_keep_their_line() {
     let model = |limit: &str| format!("#define LIMIT {limit}\nMODULE main\nVAR n : 0..3;\nINVARSPEC n < LIMIT\n");
-    assert_eq!(verdicts(&Folder::with(&[("m.smv", model("4"))]).smv(&["-cpp", "m.smv"], "")), ["-- invariant n < 4  is true"]);
+    assert_eq!(
+        verdicts(&Folder::with(&[("m.smv", model("4"))]).smv(&["-cpp", "m.smv"], "")),
+        ["-- invariant n < 4  is true"]
+    );
     assert!(Folder::with(&[("m.smv", model("nowhere"))]).smv(&["-pre", "cpp", "m.smv"], "").stderr.contains("m.smv:4"));
 }
 
@@ -83,7 +89,10 @@ fn the_preprocessor_runs_first_and_errors_keep_their_line() {
 fn it_warns_where_true_would_mislead() {
     let output = Folder::with(&[("m.smv", include_str!("../../catalog/junction.smv"))]).smv(&["m.smv"], "");
     assert!(verdicts(&output).iter().all(|line| line.ends_with("is true")));
-    assert!(output.stderr.contains("can get stuck after 2 step(s), blocked by m.smv:31") && output.stderr.contains("no infinite fair run"));
+    assert!(
+        output.stderr.contains("can get stuck after 2 step(s), blocked by m.smv:31")
+            && output.stderr.contains("no infinite fair run")
+    );
 }
 
 #[test]
@@ -103,7 +112,11 @@ fn a_script_checks_and_shows_traces() {
 fn a_failing_script_stops_and_names_its_line() {
     let output = script("set on_failure_script_quits\ngo\ncheck_ctlspek\ncheck_invar\n");
     assert!(output.code == 1 && verdicts(&output).is_empty());
-    assert!(output.stderr.contains("did you mean `check_ctlspec`") && output.stderr.contains("s.cmd:3"), "{}", output.stderr);
+    assert!(
+        output.stderr.contains("did you mean `check_ctlspec`") && output.stderr.contains("s.cmd:3"),
+        "{}",
+        output.stderr
+    );
     assert_eq!(script("bogus\n").code, 0);
 }
 
@@ -112,7 +125,9 @@ fn simulation_follows_constraints_and_choices() {
     let input = "go\npick_state -r\nsimulate -k 2 -t \"next(n) > n\"\nprint_current_state -v\nsimulate -i -k 1 -c \"n = 3\"\n0\nprint_current_state -v\nhistory\nhelp\n";
     let output = Folder::with(&[("m.smv", MODEL)]).smv(&["-int", "m.smv"], input);
     assert_eq!((output.code, &*output.stderr), (0, ""));
-    for text in ["Current state is 1.3\nn = 2\n", "Current state is 1.4\nn = 3\n", "2\tpick_state -r", "check_ltlspec_bmc"] {
+    for text in
+        ["Current state is 1.3\nn = 2\n", "Current state is 1.4\nn = 3\n", "2\tpick_state -r", "check_ltlspec_bmc"]
+    {
         assert!(output.stdout.contains(text), "{text} is not in:\n{}", output.stdout);
     }
 }

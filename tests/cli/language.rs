@@ -14,12 +14,17 @@ fn every_corner_gets_its_verdicts_or_a_placed_error() {
         } else if case["error"].is_string() {
             assert!(output.code == 2 && output.stderr.contains(&format!("{file}:")), "{file}: {}", output.stderr);
         } else {
-            let as_nusmv = |(verdict, value): (Value, Value)| if verdict.is_null() { value } else { json!(verdict != "fails") };
-            let found: Vec<Value> = output.each("verdict").into_iter().zip(output.each("value")).map(as_nusmv).collect();
+            let as_nusmv =
+                |(verdict, value): (Value, Value)| if verdict.is_null() { value } else { json!(verdict != "fails") };
+            let found: Vec<Value> =
+                output.each("verdict").into_iter().zip(output.each("value")).map(as_nusmv).collect();
             assert!(!output.each("verdict").contains(&json!("unknown")), "{file}");
             assert_eq!(json!(found), case["verdicts"], "{file}");
             let count = |text: &Value| text.as_str().map(|text| format!("{:.5e}", text.parse::<f64>().unwrap()));
-            assert!(case["reachable"].is_null() || count(&output.json()["reachable_states"]) == count(&case["reachable"]), "{file}");
+            assert!(
+                case["reachable"].is_null() || count(&output.json()["reachable_states"]) == count(&case["reachable"]),
+                "{file}"
+            );
         }
     }
 }
@@ -45,8 +50,14 @@ fn an_error_names_the_slip_and_the_fix() {
         ("LTLSPEC AG a", "leave out the `A`"),
     ];
     for (line, advice) in cases {
-        let output = Folder::with(&[("m.smv", format!("MODULE main\nVAR a : boolean; b : boolean; n : 0..3;\n{line}\n"))]).specpat(&["check", "m.smv"]);
-        assert!(output.code == 2 && output.stderr.contains("m.smv:3") && output.stderr.contains(advice), "{line}:\n{}", output.stderr);
+        let output =
+            Folder::with(&[("m.smv", format!("MODULE main\nVAR a : boolean; b : boolean; n : 0..3;\n{line}\n"))])
+                .specpat(&["check", "m.smv"]);
+        assert!(
+            output.code == 2 && output.stderr.contains("m.smv:3") && output.stderr.contains(advice),
+            "{line}:\n{}",
+            output.stderr
+        );
     }
     let timed = Folder::with(&[("m.smv", "@TIME_DOMAIN continuous\nMODULE main\n")]).specpat(&["check", "m.smv"]);
     assert!(timed.code == 2 && timed.stderr.contains("timed models belong to nuXmv"), "{}", timed.stderr);
@@ -54,8 +65,11 @@ fn an_error_names_the_slip_and_the_fix() {
 
 #[test]
 fn all_errors_of_a_file_come_in_one_run() {
-    for model in ["ASSIGN init(a) := (;\n  next(a) := a a;\nSPEC AG", "ASSIGN init(a) := 3;\n  next(a) := b;\nSPEC AG a + 1"] {
-        let output = Folder::with(&[("m.smv", format!("MODULE main VAR a : boolean;\n{model}\n"))]).specpat(&["check", "m.smv"]);
+    for model in
+        ["ASSIGN init(a) := (;\n  next(a) := a a;\nSPEC AG", "ASSIGN init(a) := 3;\n  next(a) := b;\nSPEC AG a + 1"]
+    {
+        let output =
+            Folder::with(&[("m.smv", format!("MODULE main VAR a : boolean;\n{model}\n"))]).specpat(&["check", "m.smv"]);
         assert!((2..=4).all(|line| output.stderr.contains(&format!("m.smv:{line}:"))), "{}", output.stderr);
     }
 }
@@ -65,15 +79,27 @@ fn line_ends_byte_order_marks_and_foreign_comments_make_no_difference() {
     let text = "MODULE main -- COMMENT\nVAR a : boolean;\nINIT a -- COMMENT\nSPEC a\nSPEC AG a\n";
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let foreign = text.split("COMMENT").map(str::as_bytes).collect::<Vec<_>>().join(&b"T\xfcr \x82\xa0"[..]);
-    for bytes in [text.replace('\n', "\r\n").into_bytes(), text.replace('\n', "\r").into_bytes(), format!("\u{feff}{text}").into_bytes(), utf16, foreign] {
-        assert_eq!(Folder::with(&[("m.smv", bytes)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"), ["holds", "fails"]);
+    for bytes in [
+        text.replace('\n', "\r\n").into_bytes(),
+        text.replace('\n', "\r").into_bytes(),
+        format!("\u{feff}{text}").into_bytes(),
+        utf16,
+        foreign,
+    ] {
+        assert_eq!(
+            Folder::with(&[("m.smv", bytes)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"),
+            ["holds", "fails"]
+        );
     }
 }
 
 #[test]
 fn a_variable_with_one_value_is_a_constant() {
     let model = "MODULE main VAR rows : 2..2; y : 0..rows; grid : array 0..rows of boolean; INVARSPEC y <= 2 INVARSPEC y < rows";
-    assert_eq!(Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"), ["holds", "fails"]);
+    assert_eq!(
+        Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"),
+        ["holds", "fails"]
+    );
 }
 
 #[test]
@@ -92,13 +118,19 @@ fn psl_operators_mean_what_their_ltl_does() {
     for (psl, ltl) in pairs {
         // Every run of four steps that then stands still, with the two properties as the test of each.
         for run in (0..256).step_by(7) {
-            let value = |offset: usize| (0..4).map(|step| format!("n = {step} : {};", ["FALSE", "TRUE"][run >> (offset + step) & 1])).collect::<String>();
+            let value = |offset: usize| {
+                (0..4)
+                    .map(|step| format!("n = {step} : {};", ["FALSE", "TRUE"][run >> (offset + step) & 1]))
+                    .collect::<String>()
+            };
             let model = format!(
                 "MODULE main VAR n : 0..3; ASSIGN init(n) := 0; next(n) := min(n + 1, 3);
                  DEFINE a := case {} esac; b := case {} esac; LTLSPEC {ltl} PSLSPEC {psl};",
-                value(0), value(4)
+                value(0),
+                value(4)
             );
-            let verdicts = Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict");
+            let verdicts =
+                Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict");
             assert_eq!(verdicts[0], verdicts[1], "{psl} on run {run}");
         }
     }

@@ -23,7 +23,9 @@ const COUNTER: &str = "MODULE main VAR n : 0..40; ASSIGN init(n) := 0; next(n) :
 #[test]
 fn an_engine_says_unknown_for_what_it_cannot_decide() {
     let folder = Folder::with(&[("m.smv", COUNTER)]);
-    let verdicts = |flags: &[&str]| folder.specpat(&[&["check", "m.smv", "--format", "json", "--engine"], flags].concat()).each("verdict");
+    let verdicts = |flags: &[&str]| {
+        folder.specpat(&[&["check", "m.smv", "--format", "json", "--engine"], flags].concat()).each("verdict")
+    };
     assert_eq!(verdicts(&["bmc", "--bound", "19"]), ["unknown", "unknown", "unknown"]);
     assert_eq!(verdicts(&["bmc", "--bound", "20"]), ["unknown", "fails", "unknown"]);
     assert_eq!(verdicts(&["ic3"]), ["unknown", "fails", "holds"]);
@@ -34,7 +36,13 @@ fn an_engine_says_unknown_for_what_it_cannot_decide() {
 #[test]
 fn statistics_name_the_engine_that_answered() {
     let output = Folder::with(&[("m.smv", COUNTER)]).specpat(&["check", "m.smv", "--engine", "bdd", "--stats"]);
-    assert!(output.stderr.contains("6 state bits") && output.stderr.contains("3 answers") && output.stderr.contains("nodes at the peak"), "{}", output.stderr);
+    assert!(
+        output.stderr.contains("6 state bits")
+            && output.stderr.contains("3 answers")
+            && output.stderr.contains("nodes at the peak"),
+        "{}",
+        output.stderr
+    );
 }
 
 #[test]
@@ -50,7 +58,10 @@ fn the_aiger_export_first_becomes_true_where_the_property_fails() {
     };
     let [last, inputs, latches, 1, _] = line()[..] else { panic!("one output is expected") };
     let roots: Vec<usize> = (0..=latches).map(|_| line()[0]).collect();
-    let deltas: Vec<usize> = rest.split_inclusive(|byte| byte & 0x80 == 0).map(|bytes| bytes.iter().rev().fold(0, |sum, &byte| sum << 7 | usize::from(byte & 0x7f))).collect();
+    let deltas: Vec<usize> = rest
+        .split_inclusive(|byte| byte & 0x80 == 0)
+        .map(|bytes| bytes.iter().rev().fold(0, |sum, &byte| sum << 7 | usize::from(byte & 0x7f)))
+        .collect();
     let mut values = vec![false; last + 1];
     let first_bad = (0..40).find(|_| {
         let read = |values: &[bool], literal: usize| values[literal / 2] != (literal % 2 == 1);

@@ -5,11 +5,16 @@ use serde_json::{Value, json};
 use crate::{Folder, Output, fixture, specpat};
 
 fn on_entries(entries: impl IntoIterator<Item = Value>, arguments: &[&str]) -> Output {
-    let lines: String = entries.into_iter().enumerate().map(|(id, mut entry)| {
-        entry["id"] = json!(id);
-        format!("  - {entry}\n")
-    }).collect();
-    Folder::with(&[("c.yaml", format!("requirements:\n{lines}"))]).specpat(&[arguments, &["c.yaml", "--format", "json"]].concat())
+    let lines: String = entries
+        .into_iter()
+        .enumerate()
+        .map(|(id, mut entry)| {
+            entry["id"] = json!(id);
+            format!("  - {entry}\n")
+        })
+        .collect();
+    Folder::with(&[("c.yaml", format!("requirements:\n{lines}"))])
+        .specpat(&[arguments, &["c.yaml", "--format", "json"]].concat())
 }
 
 #[test]
@@ -17,7 +22,11 @@ fn the_whole_library_is_proved() {
     let output = specpat(&["crosscheck", "--format", "json"]);
     assert_eq!((output.code, output.each("id").len()), (0, 135));
     for (id, verdict) in output.each("id").into_iter().zip(output.each("verdict")) {
-        assert_eq!(verdict, if id.as_str().unwrap().starts_with("constrained") { "ltl_only" } else { "equivalent" }, "{id}");
+        assert_eq!(
+            verdict,
+            if id.as_str().unwrap().starts_with("constrained") { "ltl_only" } else { "equivalent" },
+            "{id}"
+        );
     }
 }
 
@@ -26,10 +35,13 @@ fn the_whole_library_is_proved() {
 fn compiled_ltl_is_equivalent_to_the_reference() {
     let cells = fixture("formulas.json");
     let compiled = on_entries(cells.iter().map(|cell| cell["requirement"].clone()), &["compile"]);
-    let claim = |(cell, ours): (&Value, Value)| format!("LTLSPEC ({}) <-> ({})\n", cell["ltl"].as_str().unwrap(), ours.as_str().unwrap());
+    let claim = |(cell, ours): (&Value, Value)| {
+        format!("LTLSPEC ({}) <-> ({})\n", cell["ltl"].as_str().unwrap(), ours.as_str().unwrap())
+    };
     let claims: String = cells.iter().zip(compiled.each("ltl")).map(claim).collect();
     let signals: String = "pqrstuz".chars().map(|name| format!("{name} : boolean; ")).collect();
-    let output = Folder::with(&[("m.smv", format!("MODULE main VAR {signals}\n{claims}"))]).specpat(&["check", "m.smv", "--format", "json"]);
+    let output = Folder::with(&[("m.smv", format!("MODULE main VAR {signals}\n{claims}"))])
+        .specpat(&["check", "m.smv", "--format", "json"]);
     assert_eq!(output.each("verdict"), vec!["holds"; cells.len()]);
     assert!(cells.iter().zip(compiled.each("ctl")).all(|(cell, ctl)| cell["has_ctl"] == ctl.is_string()));
 }
@@ -39,7 +51,16 @@ fn compiled_formulas_read_as_a_person_would_write_them() {
     let cells = fixture("formulas.json");
     let compiled = on_entries(cells.iter().map(|cell| cell["requirement"].clone()), &["compile"]);
     let rows = cells.iter().zip(compiled.each("ltl")).zip(compiled.each("ctl"));
-    let listing: String = rows.map(|((cell, ltl), ctl)| format!("{}\n  {}\n  {}\n", cell["name"].as_str().unwrap(), ltl.as_str().unwrap(), ctl.as_str().unwrap_or("-"))).collect();
+    let listing: String = rows
+        .map(|((cell, ltl), ctl)| {
+            format!(
+                "{}\n  {}\n  {}\n",
+                cell["name"].as_str().unwrap(),
+                ltl.as_str().unwrap(),
+                ctl.as_str().unwrap_or("-")
+            )
+        })
+        .collect();
     assert!(listing.contains("response.global\n  G (p -> F s)\n  AG (p -> AF s)\n"));
     insta::assert_snapshot!(listing);
 }
@@ -62,15 +83,24 @@ fn pairs_that_differ_come_with_a_model_that_shows_it() {
     let output = on_entries(pairs.map(|(ltl, ctl)| json!({"ltl": ltl, "ctl": ctl})), &["crosscheck"]);
     assert_eq!((output.code, output.each("verdict")), (1, vec![json!("different"); 4]));
     for witness in output.each("witness") {
-        let verdicts = Folder::with(&[("w.smv", witness.as_str().unwrap())]).specpat(&["check", "w.smv", "--format", "json"]).each("verdict");
+        let verdicts = Folder::with(&[("w.smv", witness.as_str().unwrap())])
+            .specpat(&["check", "w.smv", "--format", "json"])
+            .each("verdict");
         assert!(verdicts.contains(&json!("holds")) && verdicts.contains(&json!("fails")), "{witness}");
     }
 }
 
 #[test]
 fn a_choice_between_paths_is_proved_where_the_state_decides_it() {
-    let pairs = [("(p & G q) | (!p & G r)", "(p & AG q) | (!p & AG r)"), ("!q U (q & G p)", "A [!q U (q & AG p)]"), ("G F p", "AG AF p")];
-    assert_eq!(on_entries(pairs.map(|(ltl, ctl)| json!({"ltl": ltl, "ctl": ctl})), &["crosscheck"]).each("verdict"), ["equivalent"; 3]);
+    let pairs = [
+        ("(p & G q) | (!p & G r)", "(p & AG q) | (!p & AG r)"),
+        ("!q U (q & G p)", "A [!q U (q & AG p)]"),
+        ("G F p", "AG AF p"),
+    ];
+    assert_eq!(
+        on_entries(pairs.map(|(ltl, ctl)| json!({"ltl": ltl, "ctl": ctl})), &["crosscheck"]).each("verdict"),
+        ["equivalent"; 3]
+    );
 }
 
 #[test]
@@ -86,7 +116,10 @@ requirements:
 
 #[test]
 fn spot_gets_names_and_groupings_that_it_cannot_misread() {
-    let entries = [json!({"pattern": "response", "trigger": "Fault | n = 1", "response": "true"}), json!({"ltl": "a U b U c V d"})];
+    let entries = [
+        json!({"pattern": "response", "trigger": "Fault | n = 1", "response": "true"}),
+        json!({"ltl": "a U b U c V d"}),
+    ];
     let output = on_entries(entries, &["compile", "--dialect", "spot"]);
     assert_eq!(output.each("ltl"), [r#"G (("Fault" | "n = 1") -> F "true")"#, "((a U b) U c) R d"]);
     assert_eq!(on_entries([json!({"ltl": "G (a -> O b)"})], &["compile", "--dialect", "spot"]).code, 2);
@@ -96,5 +129,8 @@ fn spot_gets_names_and_groupings_that_it_cannot_misread() {
 fn compiled_text_can_be_appended_to_the_model() {
     let compiled = specpat(&["compile", "catalog/junction-repaired.yaml"]).stdout;
     let model = include_str!("../../catalog/junction-repaired.smv").to_string() + &compiled;
-    assert_eq!(Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"), ["holds"; 10]);
+    assert_eq!(
+        Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"),
+        ["holds"; 10]
+    );
 }

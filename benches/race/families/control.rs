@@ -6,7 +6,9 @@ pub fn elevator(floors: usize) -> String {
     let top = floors - 1;
     let wanted = |test: &str| join(0..floors, " | ", |f| format!("(floor {test} {f} & (hall[{f}] | car[{f}]))"));
     let buttons = lines((0..floors).flat_map(|f| [("hall", f), ("car", f)]), |(kind, f)| {
-        format!("init({kind}[{f}]) := FALSE; next({kind}[{f}]) := case floor = {f} & door = open : FALSE; {kind}[{f}] : TRUE; TRUE : {{FALSE, TRUE}}; esac;")
+        format!(
+            "init({kind}[{f}]) := FALSE; next({kind}[{f}]) := case floor = {f} & door = open : FALSE; {kind}[{f}] : TRUE; TRUE : {{FALSE, TRUE}}; esac;"
+        )
     });
     let served = lines(0..floors, |f| format!("SPEC AG (hall[{f}] -> AF (floor = {f} & door = open))"));
     format!(
@@ -30,7 +32,11 @@ LTLSPEC G F floor = 0
 /// A scan cycle with a program counter: inputs are read at step 0, and each later step runs one rung.
 pub fn plc_line(stations: usize) -> String {
     let last = stations * 4;
-    let declare = lines(0..stations, |s| format!("part{s} : boolean; jam{s} : boolean; motor{s} : boolean; alarm{s} : boolean; timer{s} : 0..20; phase{s} : 0..3;"));
+    let declare = lines(0..stations, |s| {
+        format!(
+            "part{s} : boolean; jam{s} : boolean; motor{s} : boolean; alarm{s} : boolean; timer{s} : 0..20; phase{s} : 0..3;"
+        )
+    });
     let rungs = lines(0..stations, |s| {
         let (at, downstream) = (s * 4, if s + 1 < stations { format!("!alarm{}", s + 1) } else { "TRUE".to_string() });
         format!(
@@ -43,7 +49,8 @@ next(motor{s}) := pc = {} ? (phase{s} = 2 & !stop) : motor{s};",
             at + 1, at + 2, at + 3, at + 4
         )
     });
-    let checks = lines(0..stations, |s| format!("SPEC AG (pc = 0 & alarm{s} -> !motor{s})\nSPEC AG EF (pc = 0 & motor{s})"));
+    let checks =
+        lines(0..stations, |s| format!("SPEC AG (pc = 0 & alarm{s} -> !motor{s})\nSPEC AG EF (pc = 0 & motor{s})"));
     format!(
         "MODULE main\nVAR pc : 0..{last}; stop : boolean; reset : boolean;\n{declare}ASSIGN init(pc) := 0; next(pc) := (pc + 1) mod {};
 next(stop) := pc = 0 ? {{FALSE, TRUE}} : stop; next(reset) := pc = 0 ? {{FALSE, TRUE}} : reset;\n{rungs}{checks}INVARSPEC !({})\n",
@@ -54,9 +61,15 @@ next(stop) := pc = 0 ? {{FALSE, TRUE}} : stop; next(reset) := pc = 0 ? {{FALSE, 
 
 /// Function blocks with timers, all run once per step.
 pub fn plc_tanks(tanks: usize) -> String {
-    let instances = lines(0..tanks, |t| format!("t{t} : tank(start, {});", if t == 0 { "FALSE".to_string() } else { format!("t{0}.fill | t{0}.busy", t - 1) }));
+    let instances = lines(0..tanks, |t| {
+        format!(
+            "t{t} : tank(start, {});",
+            if t == 0 { "FALSE".to_string() } else { format!("t{0}.fill | t{0}.busy", t - 1) }
+        )
+    });
     let exclusive = lines(pairs(tanks), |(a, b)| format!("INVARSPEC !(t{a}.heat & t{b}.heat & t{a}.level = 0)"));
-    let cycles = lines(0..tanks, |t| format!("LTLSPEC G (t{t}.heat -> F t{t}.drain)\nLTLSPEC G (t{t}.drain -> O t{t}.delay.q)"));
+    let cycles =
+        lines(0..tanks, |t| format!("LTLSPEC G (t{t}.heat -> F t{t}.drain)\nLTLSPEC G (t{t}.drain -> O t{t}.delay.q)"));
     format!(
         "MODULE ton(run, preset)
 VAR elapsed : 0..preset; DEFINE q := elapsed = preset;
@@ -78,7 +91,8 @@ pub fn scheduler(tasks: usize) -> String {
         let higher = if t == 0 { "FALSE".to_string() } else { join(0..t, " | ", |h| format!("task{h}.left > 0")) };
         format!("task{t} : task({}, {}, {higher});", 9 + 4 * t, 1 + t % 3)
     });
-    let checks = lines(0..tasks, |t| format!("INVARSPEC !(task{t}.due & task{t}.left > 1)\nSPEC AG AF task{t}.left = 0"));
+    let checks =
+        lines(0..tasks, |t| format!("INVARSPEC !(task{t}.due & task{t}.left > 1)\nSPEC AG AF task{t}.left = 0"));
     format!(
         "MODULE task(period, cost, preempted)
 VAR clock : 0..period; left : 0..cost; DEFINE due := clock = period;
@@ -91,8 +105,12 @@ MODULE main\nVAR\n{instances}{checks}"
 
 /// A street of traffic lights with queues between them.
 pub fn crossings(count: usize) -> String {
-    let instances = lines(0..count, |c| format!("c{c} : crossing({});", if c == 0 { "arrives".to_string() } else { format!("c{}.passes", c - 1) }));
-    let checks = lines(0..count, |c| format!("SPEC AG (c{c}.waiting -> AF c{c}.light = side)\nLTLSPEC G (c{c}.queue = 5 -> F c{c}.queue < 5)"));
+    let instances = lines(0..count, |c| {
+        format!("c{c} : crossing({});", if c == 0 { "arrives".to_string() } else { format!("c{}.passes", c - 1) })
+    });
+    let checks = lines(0..count, |c| {
+        format!("SPEC AG (c{c}.waiting -> AF c{c}.light = side)\nLTLSPEC G (c{c}.queue = 5 -> F c{c}.queue < 5)")
+    });
     format!(
         "MODULE crossing(arrives)
 VAR light : {{street, amber, side, clear}}; timer : 0..5; queue : 0..5; waiting : boolean;

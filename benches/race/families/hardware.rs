@@ -67,7 +67,8 @@ fn round_robin(clients: usize) -> String {
 }
 
 pub fn arbiter_mutex(clients: usize) -> String {
-    round_robin(clients) + &format!("INVARSPEC {}\n", join(pairs(clients), " & ", |(a, b)| format!("!(grant{a} & grant{b})")))
+    round_robin(clients)
+        + &format!("INVARSPEC {}\n", join(pairs(clients), " & ", |(a, b)| format!("!(grant{a} & grant{b})")))
 }
 
 pub fn arbiter(clients: usize) -> String {
@@ -110,7 +111,8 @@ INVARSPEC (change & (change - 0ud{width}_1)) = 0ud{width}_0\n"
 
 /// Flow control by credits: the buffer never holds more than was granted.
 pub fn credits(width: usize) -> String {
-    let (zero, one, total) = (format!("0ud{width}_0"), format!("0ud{width}_1"), format!("0ud{width}_{}", (1u64 << width) - 3));
+    let (zero, one, total) =
+        (format!("0ud{width}_0"), format!("0ud{width}_1"), format!("0ud{width}_{}", (1u64 << width) - 3));
     format!(
         "MODULE main\nIVAR send : boolean; drain : boolean;\nVAR credit : unsigned word[{width}]; buffered : unsigned word[{width}];
 DEFINE sends := send & credit != {zero}; drains := drain & buffered != {zero};

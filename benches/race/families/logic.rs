@@ -16,12 +16,20 @@ pub fn requirements(count: usize) -> String {
             _ => format!("G F ({p} & !{q} | {r})"),
         }
     });
-    format!("MODULE main\nVAR\n{}LTLSPEC !({all})\nLTLSPEC ({all}) -> G F ({})\n", lines(0..signals, |x| format!("x{x} : boolean;")), join(0..signals, " | ", |x| format!("x{x}")))
+    format!(
+        "MODULE main\nVAR\n{}LTLSPEC !({all})\nLTLSPEC ({all}) -> G F ({})\n",
+        lines(0..signals, |x| format!("x{x} : boolean;")),
+        join(0..signals, " | ", |x| format!("x{x}"))
+    )
 }
 
 /// Assume and guarantee along a chain of handshakes.
 pub fn handshakes(stages: usize) -> String {
-    let assumed = join(0..stages, "\n  & ", |s| format!("G (req{s} -> F ack{s}) & G (ack{s} -> X req{}) & G (req{s} & !ack{s} -> X req{s})", s + 1));
+    let assumed = join(0..stages, "\n  & ", |s| {
+        format!("G (req{s} -> F ack{s}) & G (ack{s} -> X req{}) & G (req{s} & !ack{s} -> X req{s})", s + 1)
+    });
     let signals = lines(0..=stages, |s| format!("req{s} : boolean; ack{s} : boolean;"));
-    format!("MODULE main\nVAR\n{signals}LTLSPEC ({assumed}) -> G (req0 -> F req{stages})\nLTLSPEC ({assumed}) -> G (req{stages} -> F req0)\n")
+    format!(
+        "MODULE main\nVAR\n{signals}LTLSPEC ({assumed}) -> G (req0 -> F req{stages})\nLTLSPEC ({assumed}) -> G (req{stages} -> F req0)\n"
+    )
 }

@@ -57,7 +57,11 @@ const WIDE: &[Family] = &[
 ];
 
 fn entries(families: &[Family], held_out: bool) -> impl Iterator<Item = Entry> {
-    families.iter().map(move |(name, generate, size)| Entry { name: format!("{name}-{size}"), text: generate(*size), held_out })
+    families.iter().map(move |(name, generate, size)| Entry {
+        name: format!("{name}-{size}"),
+        text: generate(*size),
+        held_out,
+    })
 }
 
 pub fn models() -> Vec<Entry> {

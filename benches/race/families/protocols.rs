@@ -4,7 +4,9 @@ use super::{join, lines, pairs};
 
 pub fn philosophers(count: usize) -> String {
     let forks = lines(0..count, |p| format!("fork{p} : boolean;"));
-    let seats = lines(0..count, |p| format!("p{p} : process seat(fork{}, fork{});", p.min((p + 1) % count), p.max((p + 1) % count)));
+    let seats = lines(0..count, |p| {
+        format!("p{p} : process seat(fork{}, fork{});", p.min((p + 1) % count), p.max((p + 1) % count))
+    });
     let free = lines(0..count, |p| format!("init(fork{p}) := FALSE;"));
     format!(
         "MODULE seat(first, second)
@@ -27,7 +29,10 @@ pub fn bakery(count: usize) -> String {
     let highest = (1..count).fold("ticket[0]".to_string(), |so_far, p| format!("max({so_far}, ticket[{p}])"));
     let steps = lines(0..count, |p| {
         let first = join((0..count).filter(|&q| q != p), " & ", |q| {
-            format!("pc[{q}] != choosing & (ticket[{q}] = 0 | ticket[{p}] {} ticket[{q}])", if p < q { "<=" } else { "<" })
+            format!(
+                "pc[{q}] != choosing & (ticket[{q}] = 0 | ticket[{p}] {} ticket[{q}])",
+                if p < q { "<=" } else { "<" }
+            )
         });
         format!(
             "init(pc[{p}]) := idle; init(ticket[{p}]) := 0; init(seen[{p}]) := 0;
@@ -48,14 +53,25 @@ DEFINE highest := {highest};\nASSIGN\n{steps}{}SPEC AG ({})\nLTLSPEC G (pc[0] = 
 /// Leader election on a ring, with any assignment of distinct ids.
 pub fn election(count: usize) -> String {
     let names: Vec<String> = (0..count).flat_map(|n| [format!("state{n}"), format!("link{n}")]).collect();
-    let only = |changed: &[String]| join(names.iter().filter(|name| !changed.contains(name)), " & ", |name| format!("next({name}) = {name}"));
+    let only = |changed: &[String]| {
+        join(names.iter().filter(|name| !changed.contains(name)), " & ", |name| format!("next({name}) = {name}"))
+    };
     let moves = join(0..count, "\n| ", |n| {
         let (state, inbox, out) = (format!("state{n}"), format!("link{n}"), format!("link{}", (n + 1) % count));
         let options = [
-            (format!("{state} = asleep & {out} = 0 & next({state}) = awake & next({out}) = id{n}"), vec![state.clone(), out.clone()]),
-            (format!("{state} != asleep & {inbox} > id{n} & {out} = 0 & next({out}) = {inbox} & next({inbox}) = 0"), vec![inbox.clone(), out.clone()]),
+            (
+                format!("{state} = asleep & {out} = 0 & next({state}) = awake & next({out}) = id{n}"),
+                vec![state.clone(), out.clone()],
+            ),
+            (
+                format!("{state} != asleep & {inbox} > id{n} & {out} = 0 & next({out}) = {inbox} & next({inbox}) = 0"),
+                vec![inbox.clone(), out.clone()],
+            ),
             (format!("{inbox} > 0 & {inbox} < id{n} & next({inbox}) = 0"), vec![inbox.clone()]),
-            (format!("{inbox} = id{n} & next({state}) = leader & next({inbox}) = 0"), vec![state.clone(), inbox.clone()]),
+            (
+                format!("{inbox} = id{n} & next({state}) = leader & next({inbox}) = 0"),
+                vec![state.clone(), inbox.clone()],
+            ),
             (format!("{state} = leader"), vec![]),
         ];
         join(options, "\n| ", |(step, changed)| format!("({step} & {})", only(&changed)))

@@ -67,7 +67,7 @@ impl Manager {
         let key = lookup!(self, Cache::key(AND, f, g, Edge::TRUE));
         let level = a.level.min(b.level);
         let ((f0, f1), (g0, g1)) = (cofactors(f, a, level), cofactors(g, b, level));
-        if self.touch { self.cache.warm(Cache::key(AND, f1.min(g1), f1.max(g1), Edge::TRUE)); }
+        self.cache.warm(Cache::key(AND, f1.min(g1), f1.max(g1), Edge::TRUE));
         let low = finished!(self, self.conjoin(f0, g0));
         let high = finished!(self, self.conjoin(f1, g1), low);
         let result = if (level, low, high) == (a.level, f0, f1) {
@@ -148,7 +148,7 @@ impl Manager {
         }
         let level = a.level.min(b.level);
         let ((f0, f1), (g0, g1)) = (cofactors(f, a, level), cofactors(g, b, level));
-        if self.touch { self.cache.warm(Cache::key(MODE, f1, g1, cube)); }
+        self.cache.warm(Cache::key(MODE, f1, g1, cube));
         let low = finished!(self, self.product_below::<MODE>(f0, g0, cube, rest));
         let result = if level != quantified.level {
             let high = finished!(self, self.product_below::<MODE>(f1, g1, cube, rest), low);

@@ -10,6 +10,16 @@ use crate::budget::Searched;
 
 const FIRST_COLLECTION: usize = 1 << 15;
 
+/// However long the run, a diagram with few live nodes is collected at this size.
+const MAX_IDLE_NODES: usize = 500_000;
+
+/// A small diagram is never reordered. A large one is reordered whenever it doubles.
+const SMALL: usize = 4000;
+const LARGE: usize = 20_000;
+
+/// The work of a full pass of sifting, per node and slot.
+const SIFTING_COST: u64 = 20;
+
 pub struct Limits {
     /// Between operations, collect once there are this many nodes.
     collect_at: usize,
@@ -26,7 +36,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Limits {
         let (collect_at, abandon_at) = (FIRST_COLLECTION, FIRST_COLLECTION * 2);
-        Limits { collect_at, abandon_at, last_step: u64::MAX, settled_size: 0, settled_steps: 0, share: crate::knob("SHARE", 100) }
+        Limits { collect_at, abandon_at, last_step: u64::MAX, settled_size: 0, settled_steps: 0, share: 100 }
     }
 }
 
@@ -51,10 +61,7 @@ impl Manager {
         self.statistics.collections += 1;
         let index_of = self.compact();
         let outcome = match self.reordering_allowance() {
-            Some(allowance) => {
-                self.cache.clear();
-                self.reorder(allowance)
-            }
+            Some(allowance) => self.reorder(allowance),
             None => {
                 self.cache.relocate(&index_of);
                 Ok(())
@@ -62,9 +69,9 @@ impl Manager {
         };
         let live = self.store.len();
         // Each collection costs the cache its dead results, so the longer the run, the rarer they get.
-        let floor = (self.statistics.steps as usize / 16).clamp(FIRST_COLLECTION, crate::knob("GCMAX", 500_000) as usize);
-        self.limits.collect_at = (live * crate::knob("LIVEX", 3) as usize).max(floor);
-        self.limits.abandon_at = self.limits.collect_at * crate::knob("ABANDON", 2) as usize;
+        let floor = (self.statistics.steps as usize / 16).clamp(FIRST_COLLECTION, MAX_IDLE_NODES);
+        self.limits.collect_at = (live * 3).max(floor);
+        self.limits.abandon_at = self.limits.collect_at * 2;
         self.store.rehash(self.store.table_size().min(self.limits.collect_at * 4));
         outcome.and(self.budget.spend(before as u64 * 8))
     }
@@ -86,7 +93,11 @@ impl Manager {
         for index in 1..nodes.len() {
             if index_of[index] != 0 {
                 let Node { level, low, high } = nodes[index];
-                nodes[kept] = Node { level, low: low.moved_to(index_of[low.index()]), high: high.moved_to(index_of[high.index()]) };
+                nodes[kept] = Node {
+                    level,
+                    low: low.moved_to(index_of[low.index()]),
+                    high: high.moved_to(index_of[high.index()]),
+                };
                 index_of[index] = kept as u32;
                 kept += 1;
             }
@@ -108,13 +119,14 @@ impl Manager {
         let Limits { settled_size, settled_steps, share, .. } = self.limits;
         let live = self.store.len();
         let earned = (self.statistics.steps - settled_steps) * STEP_COST * share / 100;
-        let full_pass = live as u64 * self.slots() as u64 * crate::knob("PASS", 20);
-        let has_grown = live > (settled_size * 2).max(crate::knob("GROWN", 20000) as usize);
-        (live > crate::knob("MINLIVE", 4000) as usize && (has_grown || earned > full_pass)).then_some(earned)
+        let full_pass = live as u64 * self.slots() as u64 * SIFTING_COST;
+        let has_grown = live > (settled_size * 2).max(LARGE);
+        (live > SMALL && (has_grown || earned > full_pass)).then_some(earned)
     }
 
     pub(super) fn reorder(&mut self, allowance: u64) -> Searched<()> {
         let before = self.store.len();
+        self.cache.clear();
         self.budget.reserve(before * 40)?;
         let roots = self.roots.iter().map(|root| Edge(root.load(Relaxed)));
         let mut sifter = Sifter::new(&self.store.nodes, roots, self.slots());
@@ -123,14 +135,12 @@ impl Manager {
         self.statistics.reordering_work += sifter.work;
         self.slot_at = sifter.order().map(|position| self.slot_at[position]).collect();
         (0..).zip(&self.slot_at).for_each(|(position, &slot)| self.position_of[slot as usize] = position);
-        let work = sifter.work;
         let index_of = sifter.write(&mut self.store.nodes);
         self.move_roots(&index_of);
         let after = self.store.len();
-        if crate::knob("LOG", 0) > 0 { eprintln!("sift {before} -> {after} work {}ms allowance {}ms steps {}", work / 1000000, allowance / 1000000, self.statistics.steps); }
         let limits = &mut self.limits;
         limits.share = match after * 100 / before {
-            0..70 => (limits.share * 2).clamp(100, crate::knob("MAXSHARE", 400)),
+            0..70 => (limits.share * 2).clamp(100, 400),
             70..88 => limits.share,
             _ => (limits.share / 2).max(5),
         };

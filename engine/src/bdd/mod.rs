@@ -121,7 +121,6 @@ pub struct Manager {
     statistics: Statistics,
     limits: collect::Limits,
     next_poll: u64,
-    touch: bool,
     stop: Option<Stop>,
     /// What an abandoned operation had finished. Reordering should see it, as it is what grew too large.
     partial: Vec<Edge>,
@@ -147,7 +146,6 @@ impl Manager {
             statistics: Statistics::default(),
             limits: collect::Limits::default(),
             next_poll: POLL_STEPS,
- touch: crate::knob("TOUCH", 1) == 1,
             stop: None,
             partial: Vec::new(),
             marks: query::Marks::default(),
@@ -201,7 +199,9 @@ impl Manager {
         if self.stop.is_none() {
             self.cache.grow_if_due(self.store.len());
         }
-        self.stop.is_some() || self.store.len() > self.limits.abandon_at || self.statistics.steps > self.limits.last_step
+        self.stop.is_some()
+            || self.store.len() > self.limits.abandon_at
+            || self.statistics.steps > self.limits.last_step
     }
 
     /// Runs an operation to its end, or until it has taken `max_steps`.
@@ -228,7 +228,11 @@ impl Manager {
         }
     }
 
-    fn run<const N: usize>(&mut self, operands: [&Bdd; N], operation: impl Fn(&mut Manager, [Edge; N]) -> Edge) -> Searched<Bdd> {
+    fn run<const N: usize>(
+        &mut self,
+        operands: [&Bdd; N],
+        operation: impl Fn(&mut Manager, [Edge; N]) -> Edge,
+    ) -> Searched<Bdd> {
         self.attempt(operands, None, operation)?.ok_or(Stop::Effort)
     }
 
@@ -273,17 +277,23 @@ impl Manager {
     }
 
     pub fn and_exists(&mut self, set: &Bdd, stage: &Stage) -> Searched<Bdd> {
-        self.run([set, &stage.relation, &stage.cube], |manager, [f, g, cube]| manager.product::<{ Mode::PLAIN }>(f, g, cube))
+        self.run([set, &stage.relation, &stage.cube], |manager, [f, g, cube]| {
+            manager.product::<{ Mode::PLAIN }>(f, g, cube)
+        })
     }
 
     /// As `and_exists`, and the next variable of each slot in the cube becomes the current one.
     pub fn forward(&mut self, set: &Bdd, stage: &Stage) -> Searched<Bdd> {
-        self.run([set, &stage.relation, &stage.cube], |manager, [f, g, cube]| manager.product::<{ Mode::FORWARD }>(f, g, cube))
+        self.run([set, &stage.relation, &stage.cube], |manager, [f, g, cube]| {
+            manager.product::<{ Mode::FORWARD }>(f, g, cube)
+        })
     }
 
     /// As `and_exists`, with `set` read in the next state wherever the cube has a next variable.
     pub fn backward(&mut self, set: &Bdd, stage: &Stage) -> Searched<Bdd> {
-        self.run([set, &stage.relation, &stage.cube], |manager, [f, g, cube]| manager.product::<{ Mode::BACKWARD }>(f, g, cube))
+        self.run([set, &stage.relation, &stage.cube], |manager, [f, g, cube]| {
+            manager.product::<{ Mode::BACKWARD }>(f, g, cube)
+        })
     }
 
     /// `set` read in the next state, wherever `cube` has a next variable.

@@ -10,6 +10,13 @@ use crate::budget::{Budget, Searched};
 const SCAN_COST: u64 = 4;
 const REBUILD_COST: u64 = 25;
 
+/// The slots that are sifted whatever the allowance, and the most that gains can earn in advance.
+const FIRST_CREDIT: f64 = 6.0;
+const MAX_CREDIT: f64 = 30.0;
+
+/// A slot turns back once the diagram has grown by this much.
+const MAX_GROWTH_PERCENT: usize = 10;
+
 #[derive(Clone, Copy)]
 struct Counted {
     /// The level at which the variable started.
@@ -62,7 +69,7 @@ impl Sifter {
         slots.retain(|&slot| self.weight(slot) > 0);
         slots.sort_by_key(|&slot| std::cmp::Reverse(self.weight(slot)));
         // Moves that may still be made beyond the allowance. Each costs one, and earns some back for what it gains.
-        let mut credit = crate::knob("PROBE", 6) as f64;
+        let mut credit = FIRST_CREDIT;
         for &slot in &slots {
             if self.work > allowance && credit <= 0.0 {
                 break;
@@ -70,7 +77,7 @@ impl Sifter {
             let size = self.size;
             self.sift_slot(slot, budget)?;
             let gain = (size - self.size) as f64 / size as f64;
-            credit = (credit - 1.0 + gain * slots.len() as f64 * crate::knob("PAYOFF", 20) as f64 / 10.0).clamp(0.0, crate::knob("MAXCREDIT", 30) as f64);
+            credit = (credit - 1.0 + gain * slots.len() as f64 * 2.0).clamp(0.0, MAX_CREDIT);
         }
         Ok(())
     }
@@ -79,7 +86,6 @@ impl Sifter {
         let start = self.order.iter().position(|&found| found == slot).unwrap_or_default();
         let (mut position, last) = (start, self.order.len() - 1);
         let mut best = (self.size, start);
-        let growth = crate::knob("GROWTH", 10) as usize;
         for end in if start * 2 > last { [last, 0] } else { [0, last] } {
             let mut smallest = self.size;
             while position != end {
@@ -91,7 +97,7 @@ impl Sifter {
                     best = (self.size, position);
                 }
                 let is_new_ground = if end == 0 { position < start } else { position > start };
-                if is_new_ground && self.size > smallest + smallest / growth {
+                if is_new_ground && self.size > smallest + smallest * MAX_GROWTH_PERCENT / 100 {
                     break;
                 }
             }
@@ -114,7 +120,8 @@ impl Sifter {
         if self.by_var[x as usize].is_empty() || self.by_var[y as usize].is_empty() {
             return;
         }
-        let (mut stayers, mut movers) = (std::mem::take(&mut self.by_var[x as usize]), std::mem::take(&mut self.movers));
+        let (mut stayers, mut movers) =
+            (std::mem::take(&mut self.by_var[x as usize]), std::mem::take(&mut self.movers));
         self.work += stayers.len() as u64 * SCAN_COST;
         stayers.retain(|&index| {
             let node = self.nodes[index as usize];
@@ -125,7 +132,8 @@ impl Sifter {
             !moves
         });
         if !movers.is_empty() {
-            self.work += movers.len() as u64 * REBUILD_COST + (stayers.len() + self.by_var[y as usize].len()) as u64 * SCAN_COST;
+            self.work +=
+                movers.len() as u64 * REBUILD_COST + (stayers.len() + self.by_var[y as usize].len()) as u64 * SCAN_COST;
             self.scratch.clear();
             self.scratch.resize(((stayers.len() + movers.len() * 2) * 2).next_power_of_two(), 0);
             for &index in &stayers {

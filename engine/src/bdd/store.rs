@@ -165,7 +165,6 @@ struct Entry {
 pub struct Cache {
     entries: Vec<Entry>,
     misses: u64,
- div: usize, mult: u64,
 }
 
 const TAG_SHIFT: u32 = 30;
@@ -173,7 +172,7 @@ const MAX_ENTRIES: usize = 1 << 24;
 
 impl Cache {
     pub fn new() -> Cache {
-        Cache { entries: vec![Entry::default(); 1 << 11], misses: 0, div: crate::knob("CDIV", 1) as usize, mult: crate::knob("CMULT", 24) }
+        Cache { entries: vec![Entry::default(); 1 << 11], misses: 0 }
     }
 
     /// `operation` is below 16. No real key is all zeros, since operations settle two constants without the cache.
@@ -207,9 +206,10 @@ impl Cache {
     }
 
     fn is_due(&self, nodes: usize) -> bool {
-        let size = self.entries.len();
+        let (size, nodes) = (self.entries.len(), nodes.max(1 << 14));
         // A cache beyond the number of nodes pays only when an operation keeps recomputing what it has lost.
-        size < MAX_ENTRIES && self.misses > size as u64 * { let nodes = (nodes / self.div).max(1 << 14); if size < nodes { 1 } else { self.mult * (size / nodes).pow(2) as u64 } }
+        let refills = if size < nodes { 1 } else { 24 * (size / nodes).pow(2) };
+        size < MAX_ENTRIES && self.misses > (size * refills) as u64
     }
 
     /// Notes `misses` more misses, and says how much growing would now allocate.

@@ -26,7 +26,8 @@ fn operations_agree_with_oxidd() {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut order: Vec<u32> = (0..SLOTS as u32).collect();
         random.shuffle(&mut order);
-        let (mut manager, oracle) = (Manager::new(order, &Budget::default()), oxidd::bdd::new_manager(1 << 18, 1 << 12, 1));
+        let (mut manager, oracle) =
+            (Manager::new(order, &Budget::default()), oxidd::bdd::new_manager(1 << 18, 1 << 12, 1));
         let mut pool: Vec<(Bdd, BDDFunction)> = oracle.with_manager_exclusive(|oracle| {
             oracle.add_vars(2 * SLOTS as u32);
             all_vars().map(|var| (manager.cube([var]), BDDFunction::var(oracle, var.0).unwrap())).collect()
@@ -40,7 +41,10 @@ fn operations_agree_with_oxidd() {
                 1 => (manager.or(&a.0, &b.0), a.1.or(&b.1)),
                 2 => (manager.ite(&a.0, &b.0.not(), &b.0), a.1.xor(&b.1)),
                 3 => (manager.ite(&a.0, &b.0, &c.0), a.1.ite(&b.1, &c.1)),
-                _ => (manager.and_exists(&a.0, &Stage { relation: b.0.clone(), cube: cube.0 }), a.1.and(&b.1).unwrap().exists(&cube.1)),
+                _ => (
+                    manager.and_exists(&a.0, &Stage { relation: b.0.clone(), cube: cube.0 }),
+                    a.1.and(&b.1).unwrap().exists(&cube.1),
+                ),
             };
             let (ours, theirs) = (ours.unwrap(), theirs.unwrap());
             if round % 25 == 24 {
@@ -82,18 +86,41 @@ fn images_and_saturation_agree_with_plain_search() {
         let (mut events, mut edges) = (Vec::new(), Vec::new());
         for _ in 0..4 {
             let slots = random.choose_multiple(0..SLOTS, 3);
-            let vars: Vec<Var> = slots.iter().map(|&slot| Var::now(slot)).chain(slots[1..].iter().map(|&slot| Var::next(slot))).collect();
+            let vars: Vec<Var> = slots
+                .iter()
+                .map(|&slot| Var::now(slot))
+                .chain(slots[1..].iter().map(|&slot| Var::next(slot)))
+                .collect();
             let relation = function(&mut manager, &mut random, &vars, 7);
             let changed = 1 << slots[1] | 1 << slots[2];
             let is_step = |&(from, to): &(usize, usize)| {
-                (from ^ to) & !changed == 0 && manager.holds(&relation, |var| if var.is_next() { to } else { from } >> var.slot() & 1 == 1)
+                (from ^ to) & !changed == 0
+                    && manager.holds(&relation, |var| if var.is_next() { to } else { from } >> var.slot() & 1 == 1)
             };
-            let steps: Vec<(usize, usize)> = (0..1 << SLOTS).flat_map(|from| (0..1 << SLOTS).map(move |to| (from, to))).filter(is_step).collect();
-            let [forward, backward] = [Var::now, Var::next].map(|var| Stage { relation: relation.clone(), cube: manager.cube(slots[1..].iter().map(|&slot| var(slot))) });
-            let (sources, image, preimage) = (members(&manager, &start), manager.forward(&start, &forward).unwrap(), manager.backward(&start, &backward).unwrap());
-            let expect = |test: &dyn Fn(usize, usize) -> bool| (0..1 << SLOTS).filter(|&other| sources.iter().any(|&source| test(source, other))).collect::<Vec<_>>();
-            assert_eq!(members(&manager, &image), expect(&|source, other| steps.contains(&(source, other))), "seed {seed}");
-            assert_eq!(members(&manager, &preimage), expect(&|source, other| steps.contains(&(other, source))), "seed {seed}");
+            let steps: Vec<(usize, usize)> =
+                (0..1 << SLOTS).flat_map(|from| (0..1 << SLOTS).map(move |to| (from, to))).filter(is_step).collect();
+            let [forward, backward] = [Var::now, Var::next].map(|var| Stage {
+                relation: relation.clone(),
+                cube: manager.cube(slots[1..].iter().map(|&slot| var(slot))),
+            });
+            let (sources, image, preimage) = (
+                members(&manager, &start),
+                manager.forward(&start, &forward).unwrap(),
+                manager.backward(&start, &backward).unwrap(),
+            );
+            let expect = |test: &dyn Fn(usize, usize) -> bool| {
+                (0..1 << SLOTS).filter(|&other| sources.iter().any(|&source| test(source, other))).collect::<Vec<_>>()
+            };
+            assert_eq!(
+                members(&manager, &image),
+                expect(&|source, other| steps.contains(&(source, other))),
+                "seed {seed}"
+            );
+            assert_eq!(
+                members(&manager, &preimage),
+                expect(&|source, other| steps.contains(&(other, source))),
+                "seed {seed}"
+            );
             edges.extend(steps);
             events.push(([forward], slots.into_iter().map(Var::now).collect::<Vec<_>>()));
         }
@@ -102,7 +129,8 @@ fn images_and_saturation_agree_with_plain_search() {
             expected.push(new);
         }
         expected.sort_unstable();
-        let (mut reached, events): (Bdd, Vec<Local<'_>>) = (start, events.iter().map(|(stages, touches)| Local { stages, touches }).collect());
+        let (mut reached, events): (Bdd, Vec<Local<'_>>) =
+            (start, events.iter().map(|(stages, touches)| Local { stages, touches }).collect());
         while !manager.saturate(&mut reached, &events).unwrap() {}
         assert_eq!(members(&manager, &reached), expected, "seed {seed}");
     }

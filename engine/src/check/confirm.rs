@@ -19,7 +19,9 @@ impl Checker {
         });
         let mut drifting = Vec::new();
         if let (Some((beyond, _)), Some(start)) = (&restored.overshoot, restored.loop_start) {
-            drifting.extend(model.state_variables().filter(|var| beyond[var.index()] != restored.steps[start].0[var.index()]));
+            drifting.extend(
+                model.state_variables().filter(|var| beyond[var.index()] != restored.steps[start].0[var.index()]),
+            );
         }
         let rests_from = restored.steps.iter().position(|(_, rests)| *rests);
         let steps = restored.steps.into_iter().map(|(values, _)| values).collect();

@@ -15,7 +15,8 @@ pub fn rule_out(model: &Model, encoder: &mut Encoder, aig: &mut Aig, budget: &Bu
     }
     let (mut solver, mut errors) = (Solver::new(budget), Vec::new());
     let any = aig.any(risks.iter().map(|risk| risk.fault));
-    let read: rustc_hash::FxHashSet<u32> = Walker::default().leaves(aig, [any]).iter().map(|(_, leaf)| leaf.register).collect();
+    let read: rustc_hash::FxHashSet<u32> =
+        Walker::default().leaves(aig, [any]).iter().map(|(_, leaf)| leaf.register).collect();
     for (_, in_bounds) in encoder.in_bounds.iter().filter(|(register, _)| read.contains(register)) {
         solver.require(aig, *in_bounds);
     }
@@ -26,7 +27,10 @@ pub fn rule_out(model: &Model, encoder: &mut Encoder, aig: &mut Aig, budget: &Bu
         match solver.solve(aig, [risk.fault]) {
             Ok(Sat::No) => {}
             Ok(Sat::Yes) => errors.push(explain(model, encoder, risk, &mut solution(&solver, aig), aig)),
-            Err(stop) => errors.push(Diagnostic::new(risk.expr.span(), format!("cannot tell whether this always has a value: {stop}"))),
+            Err(stop) => errors.push(Diagnostic::new(
+                risk.expr.span(),
+                format!("cannot tell whether this always has a value: {stop}"),
+            )),
         }
     }
     if errors.is_empty() { Ok(()) } else { Err(in_order(errors)) }
@@ -48,13 +52,17 @@ fn explain(model: &Model, encoder: &Encoder, risk: &Risk, solution: &mut Valuati
         None => evaluator.truth(&risk.expr).map(drop),
     };
     let Err(fault) = outcome else {
-        return Diagnostic::new(risk.expr.span(), "internal error, please report it: this seems to lack a value, but has one");
+        return Diagnostic::new(
+            risk.expr.span(),
+            "internal error, please report it: this seems to lack a value, but has one",
+        );
     };
     let mut error = fault.explain(model);
     let reads_next = model.first_use(&risk.expr, crate::model::Uses::NEXT).is_some();
     let example: Vec<String> = (evaluator.read_by(&fault).into_iter().take(12))
         .flat_map(|var| {
-            let (name, [now, next]) = (&model.variable(var).name, [&now, &next].map(|state| model.show(&state[var.index()])));
+            let (name, [now, next]) =
+                (&model.variable(var).name, [&now, &next].map(|state| model.show(&state[var.index()])));
             [format!("{name} = {now}")].into_iter().chain(reads_next.then(|| format!("next({name}) = {next}")))
         })
         .collect();

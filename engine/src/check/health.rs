@@ -97,7 +97,9 @@ impl Checker {
         let mut parts: Vec<(Expr, bool)> = Vec::new();
         for constraint in &self.model.constraints {
             match (constraint.section, state) {
-                (Section::Init, None) | (Section::Invar, None) | (Section::Trans, Some(_)) => parts.push((constraint.condition.clone(), false)),
+                (Section::Init, None) | (Section::Invar, None) | (Section::Trans, Some(_)) => {
+                    parts.push((constraint.condition.clone(), false))
+                }
                 (Section::Invar, Some(_)) => parts.push((constraint.condition.clone(), true)),
                 _ => {}
             }
@@ -107,7 +109,8 @@ impl Checker {
             if *condition.op() == Op::And {
                 parts.extend(condition.args().iter().map(|part| (part.clone(), in_next_state)));
             } else {
-                let timed = if in_next_state { condition.beside(Op::NextState, [condition.clone()]) } else { condition };
+                let timed =
+                    if in_next_state { condition.beside(Op::NextState, [condition.clone()]) } else { condition };
                 suspects.push((self.encoder.condition(&self.model, &mut self.aig, &timed), timed.span()));
             }
         }
@@ -118,7 +121,9 @@ impl Checker {
         let unconstrained = System { init: Vec::new(), trans: self.encoder.circular.clone(), ..self.encoded.clone() };
         let given = match state {
             None => unconstrained.initial_conjuncts(&mut self.aig),
-            Some(state) => [unconstrained.step_conjuncts(&mut self.aig), self.encoder.state_pattern(&self.model, state)].concat(),
+            Some(state) => {
+                [unconstrained.step_conjuncts(&mut self.aig), self.encoder.state_pattern(&self.model, state)].concat()
+            }
         };
         given.into_iter().for_each(|lit| solver.require(&self.aig, lit));
         if solver.solve(&self.aig, suspects.iter().map(|suspect| suspect.0))? == Sat::Yes {

@@ -16,8 +16,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::health::DeadEnd;
 use self::plan::Planner;
-pub use self::race::{EngineStatistics, Progress};
 use self::race::Portfolio;
+pub use self::race::{EngineStatistics, Progress};
 pub use self::step::{Move, Stepper};
 use crate::budget::{Budget, Searched, Stop, Terms};
 use crate::circuit::{Aig, Formulas, Leaf, LeafKind, Lit, PathId, Rewrite, System, Tree, TreeId, Walker};
@@ -145,12 +145,25 @@ impl Checker {
             });
             system.compassion.push((demand, answer));
         }
-        let (own_latches, runs) = (system.latches.len(), Runs { never_end: system.trans.is_empty(), ..Runs::default() });
+        let (own_latches, runs) =
+            (system.latches.len(), Runs { never_end: system.trans.is_empty(), ..Runs::default() });
         system.latches.append(&mut observers.latches);
         Ok(Checker {
-            model, options, aig, encoder: encoding.encoder, encoded: encoding.system, system, own_latches, simplifications,
-            observers, formulas: Formulas::default(), planner: Planner::default(), portfolio: Portfolio::default(),
-            replay: Replay::default(), restorer: Restorer::default(), runs,
+            model,
+            options,
+            aig,
+            encoder: encoding.encoder,
+            encoded: encoding.system,
+            system,
+            own_latches,
+            simplifications,
+            observers,
+            formulas: Formulas::default(),
+            planner: Planner::default(),
+            portfolio: Portfolio::default(),
+            replay: Replay::default(),
+            restorer: Restorer::default(),
+            runs,
         })
     }
 
@@ -173,15 +186,24 @@ impl Checker {
 
     /// Makes the diagrams start from this order of variables, or of single bits of them. The rest go below.
     pub fn set_variable_order(&mut self, order: &[(VarId, Option<u32>)]) {
-        let places: FxHashMap<(u32, Option<u32>), u32> = order.iter().map(|&(var, bit)| (var.0, bit)).zip(0..).collect();
-        let place = |leaf: &Leaf| [Some(leaf.bit), None, Some(0)].into_iter().find_map(|bit| places.get(&(leaf.register, bit)).copied());
+        let places: FxHashMap<(u32, Option<u32>), u32> =
+            order.iter().map(|&(var, bit)| (var.0, bit)).zip(0..).collect();
+        let place = |leaf: &Leaf| {
+            [Some(leaf.bit), None, Some(0)].into_iter().find_map(|bit| places.get(&(leaf.register, bit)).copied())
+        };
         self.aig.annotate(|leaf| leaf.place = place(leaf));
     }
 
     /// The bits of the model's variables: first in the order that the largest diagrams ended with, then the rest.
     pub fn variable_order(&self) -> Vec<(VarId, u32)> {
-        let leaves = self.portfolio.variable_order().into_iter().chain(self.aig.all_leaves()).filter_map(|lit| self.aig.leaf(lit));
-        let bits = leaves.filter(|leaf| leaf.kind != LeafKind::Choice && (leaf.register as usize) < self.model.variables.len());
+        let leaves = self
+            .portfolio
+            .variable_order()
+            .into_iter()
+            .chain(self.aig.all_leaves())
+            .filter_map(|lit| self.aig.leaf(lit));
+        let bits = leaves
+            .filter(|leaf| leaf.kind != LeafKind::Choice && (leaf.register as usize) < self.model.variables.len());
         let mut seen = FxHashSet::default();
         bits.map(|leaf| (VarId(leaf.register), leaf.bit)).filter(|&bit| seen.insert(bit)).collect()
     }
@@ -195,7 +217,10 @@ impl Checker {
     ///
     /// Preparing all formulas before the first search lets the checker share its work among them.
     pub fn prepare<'a>(&mut self, formulas: impl IntoIterator<Item = &'a Formula>) -> Checked<Vec<Query>> {
-        let queries: Vec<Query> = formulas.into_iter().map(|formula| Query { formula: formula.clone(), lowered: self.lower(formula) }).collect();
+        let queries: Vec<Query> = formulas
+            .into_iter()
+            .map(|formula| Query { formula: formula.clone(), lowered: self.lower(formula) })
+            .collect();
         self.system.latches.append(&mut self.observers.latches);
         faults::rule_out(&self.model, &mut self.encoder, &mut self.aig, &self.options.budget())?;
         self.planner.expected.extend(queries.iter().map(|query| query.lowered));
@@ -216,9 +241,11 @@ impl Checker {
         }
         let mut lowering = Lowering::new(aig, formulas, observers, &mut condition);
         match (formula.logic(), expr.args()) {
-            (Logic::Compute, [from, to]) => {
-                Lowered::Distance { from: lowering.tree(from), to: lowering.tree(to), longest: *expr.op() == Op::Longest }
-            }
+            (Logic::Compute, [from, to]) => Lowered::Distance {
+                from: lowering.tree(from),
+                to: lowering.tree(to),
+                longest: *expr.op() == Op::Longest,
+            },
             (Logic::Ltl, _) => {
                 let [holds, fails] = lowering.path(expr);
                 Lowered::Ltl { holds, fails }

@@ -45,7 +45,9 @@ impl Request {
 fn atoms(formulas: &Formulas, lowered: Lowered) -> Vec<Lit> {
     match lowered {
         Lowered::Invariant { bad } => vec![bad],
-        Lowered::Ltl { fails, .. } => formulas.subpaths(fails).into_iter().filter_map(|id| formulas.path_atom(id)).collect(),
+        Lowered::Ltl { fails, .. } => {
+            formulas.subpaths(fails).into_iter().filter_map(|id| formulas.path_atom(id)).collect()
+        }
         Lowered::Ctl { fails } => formulas.tree_atoms(fails),
         Lowered::Distance { from, to, .. } => [formulas.tree_atoms(from), formulas.tree_atoms(to)].concat(),
     }
@@ -54,7 +56,7 @@ fn atoms(formulas: &Formulas, lowered: Lowered) -> Vec<Lit> {
 /// Whether a task with the cone `own` would rather share a search of `shared` than have its own.
 fn is_close(own: &Cone, shared: usize) -> bool {
     let own = own.count_ones(..);
-    shared <= own + own * crate::knob("CLOSE", 50) as usize / 100 + 6
+    shared <= own + own / 2 + 6
 }
 
 impl Checker {
@@ -69,7 +71,13 @@ impl Checker {
 
     pub(super) fn request_fair_path(&mut self) -> Request {
         let anything = self.formulas.tree(&mut self.aig, Tree::Atom(Lit::TRUE));
-        Request { goal: Goal::Start(anything), linear: Some(Linear::default()), product: None, reads: Vec::new(), fairness: true }
+        Request {
+            goal: Goal::Start(anything),
+            linear: Some(Linear::default()),
+            product: None,
+            reads: Vec::new(),
+            fairness: true,
+        }
     }
 
     fn request(&mut self, lowered: Lowered, evidence: Evidence) -> Searched<Request> {
@@ -78,7 +86,10 @@ impl Checker {
         let (tree, path) = match lowered {
             Lowered::Invariant { bad } => return Ok(Request::about_states(Goal::Reach(bad), reads)),
             Lowered::Distance { from, to, longest } => {
-                return Ok(Request { fairness: true, ..Request::about_states(Goal::Distance { from, to, longest }, reads) });
+                return Ok(Request {
+                    fairness: true,
+                    ..Request::about_states(Goal::Distance { from, to, longest }, reads)
+                });
             }
             Lowered::Ctl { fails } => (Some(fails), as_path(&mut self.aig, &mut self.formulas, fails)),
             Lowered::Ltl { fails, .. } => {
@@ -94,10 +105,17 @@ impl Checker {
     }
 
     /// The search for a fair run. `tree` and `path` say the same, each in the form that some engines take.
-    fn request_run(&mut self, tree: Option<TreeId>, path: Option<PathId>, reads: Vec<Lit>, evidence: Evidence) -> Request {
+    fn request_run(
+        &mut self,
+        tree: Option<TreeId>,
+        path: Option<PathId>,
+        reads: Vec<Lit>,
+        evidence: Evidence,
+    ) -> Request {
         // Where every state has a fair continuation, the search may stop at the first state that shows the failure.
         let (done_suffices, may_stop) = (self.all_fair(), self.all_fair() && evidence != Evidence::Lasso);
-        let bad = tree.and_then(|tree| self.formulas.as_eventually(tree)).and_then(|goal| self.formulas.tree_atom(goal));
+        let bad =
+            tree.and_then(|tree| self.formulas.as_eventually(tree)).and_then(|goal| self.formulas.tree_atom(goal));
         if let Some(bad) = bad.filter(|_| may_stop) {
             return Request::about_states(Goal::Reach(bad), reads);
         }
@@ -140,12 +158,18 @@ impl Checker {
                 views.push(View { system, is_shared: false });
                 return task(views.len() - 1);
             }
-            let fits = open.iter().filter(|(_, shared)| cone.is_subset(shared) && is_close(&cone, shared.count_ones(..)));
+            let fits =
+                open.iter().filter(|(_, shared)| cone.is_subset(shared) && is_close(&cone, shared.count_ones(..)));
             if let Some(&(view, _)) = fits.min_by_key(|(_, shared)| shared.count_ones(..)) {
                 return task(view);
             }
             let own = cone.clone();
-            let cone_of = |&lowered| cones.grown(&bases[usize::from(!matches!(lowered, Lowered::Invariant { .. }))], atoms(&self.formulas, lowered));
+            let cone_of = |&lowered| {
+                cones.grown(
+                    &bases[usize::from(!matches!(lowered, Lowered::Invariant { .. }))],
+                    atoms(&self.formulas, lowered),
+                )
+            };
             let largest_first = || {
                 let mut cones: Vec<Cone> = expected.iter().map(cone_of).collect();
                 cones.sort_by_key(|cone| std::cmp::Reverse(cone.count_ones(..)));
@@ -169,13 +193,14 @@ impl Checker {
         let mut cone = Cone::with_capacity(self.system.latches.len());
         cone.insert_range(..self.own_latches);
         let Planner { views, open, .. } = &mut self.planner;
-        let view = open.iter().find(|(_, shared)| shared.ones().eq(cone.ones())).map(|&(view, _)| view).unwrap_or_else(|| {
-            let mut cones = Cones::new(&self.aig, &self.system);
-            let fairness = cones.of_constraints(true).is_subset(&cone);
-            views.push(View { system: cones.part(&cone, fairness), is_shared: true });
-            open.push((views.len() - 1, cone));
-            views.len() - 1
-        });
+        let view =
+            open.iter().find(|(_, shared)| shared.ones().eq(cone.ones())).map(|&(view, _)| view).unwrap_or_else(|| {
+                let mut cones = Cones::new(&self.aig, &self.system);
+                let fairness = cones.of_constraints(true).is_subset(&cone);
+                views.push(View { system: cones.part(&cone, fairness), is_shared: true });
+                open.push((views.len() - 1, cone));
+                views.len() - 1
+            });
         Task { view, goal: Goal::Count { diameter }, evidence: Evidence::Nothing, linear: None, all_fair: false }
     }
 }

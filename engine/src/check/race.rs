@@ -10,7 +10,11 @@ use crate::circuit::Lit;
 use crate::search::{Answer, Context, Engine, Lane, Task};
 
 /// The engines of a race, with their shares of the processor time.
-fn entrants() -> Vec<(Engine, u64)> { vec![(Engine::Bdd, crate::knob("WB", 8)), (Engine::Explicit, crate::knob("WE", 4)), (Engine::Ic3, crate::knob("WI", 3)), (Engine::Induction(usize::MAX), crate::knob("WK", 1))] }
+const ENTRANTS: [(Engine, u64); 4] =
+    [(Engine::Bdd, 8), (Engine::Explicit, 4), (Engine::Ic3, 3), (Engine::Induction(usize::MAX), 1)];
+
+/// The work that the first engine does alone. It settles small models before any thread would have started.
+const SPRINT: u64 = 700_000;
 
 /// The work that a SAT engine gives a task before it first moves on to the next.
 const FIRST_EFFORT: u64 = 3_000_000;
@@ -104,7 +108,12 @@ impl Entrant {
     fn attempt(&mut self, race: Race<'_>, slot: &Slot, spent: Duration, effort: Option<u64>) -> bool {
         let Race { context, slots, options } = race;
         let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(spent)));
-        self.lane.budget.set_terms(Terms { deadline, effort, cancel: Some(slot.is_settled.clone()), max_memory: options.max_memory });
+        self.lane.budget.set_terms(Terms {
+            deadline,
+            effort,
+            cancel: Some(slot.is_settled.clone()),
+            max_memory: options.max_memory,
+        });
         self.lane.budget.let_others_lead(0);
         let result = self.lane.solve(context, &slot.task);
         let wants_more = matches!(result, Err(Stop::Effort));
@@ -120,7 +129,7 @@ impl Entrant {
     fn sprint(&mut self, race: Race<'_>) {
         let started = Instant::now();
         stacker::grow(STACK_BYTES, || {
-            race.slots.iter().all(|slot| !self.attempt(race, slot, Duration::ZERO, Some(crate::knob("SPRINT", 700_000))) && slot.is_settled())
+            race.slots.iter().all(|slot| !self.attempt(race, slot, Duration::ZERO, Some(SPRINT)) && slot.is_settled())
         });
         self.time += started.elapsed();
     }
@@ -148,7 +157,12 @@ impl Entrant {
 }
 
 impl Portfolio {
-    pub fn run(&mut self, context: Context<'_>, tasks: Vec<Searched<Task>>, options: &Options) -> Vec<Searched<(Answer, Engine)>> {
+    pub fn run(
+        &mut self,
+        context: Context<'_>,
+        tasks: Vec<Searched<Task>>,
+        options: &Options,
+    ) -> Vec<Searched<(Answer, Engine)>> {
         let slot = |task| Slot { task, is_settled: Arc::default(), outcome: Mutex::new(Err(Stop::Cancelled)) };
         let slots: Vec<Searched<Slot>> = tasks.into_iter().map(|task| task.map(slot)).collect();
         let mut open: Vec<&Slot> = slots.iter().flatten().collect();
@@ -162,16 +176,20 @@ impl Portfolio {
 
     fn race(&mut self, race: Race<'_>) {
         let Race { slots, options, .. } = race;
-        let wanted = options.engine.map_or_else(entrants, |engine| vec![(engine, 1)]);
+        let wanted = options.engine.map_or(ENTRANTS.to_vec(), |engine| vec![(engine, 1)]);
         for &(engine, _) in &wanted {
             if !self.entrants.iter().any(|entrant| entrant.lane.engine == engine) {
                 self.entrants.push(Entrant { lane: Lane::new(engine), time: Duration::ZERO, answers: 0 });
             }
         }
-        let share = |entrant: &Entrant| wanted.iter().find(|(engine, _)| *engine == entrant.lane.engine).map(|&(_, share)| share);
-        let mut racing: Vec<(u64, &mut Entrant)> = self.entrants.iter_mut().filter_map(|entrant| Some((share(entrant)?, entrant))).collect();
+        let share = |entrant: &Entrant| {
+            wanted.iter().find(|(engine, _)| *engine == entrant.lane.engine).map(|&(_, share)| share)
+        };
+        let mut racing: Vec<(u64, &mut Entrant)> =
+            self.entrants.iter_mut().filter_map(|entrant| Some((share(entrant)?, entrant))).collect();
         // The engine that has answered most is the best guess for what comes next. At first that is the explicit one.
-        let sprinters = racing.iter_mut().map(|(_, entrant)| entrant).filter(|entrant| entrant.lane.engine.works_on_sets());
+        let sprinters =
+            racing.iter_mut().map(|(_, entrant)| entrant).filter(|entrant| entrant.lane.engine.works_on_sets());
         sprinters.max_by_key(|entrant| entrant.answers).into_iter().for_each(|entrant| entrant.sprint(race));
         if slots.iter().all(|slot| slot.is_settled()) {
             return;

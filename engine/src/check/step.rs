@@ -29,7 +29,12 @@ impl Checker {
 impl Stepper<'_> {
     /// Up to `limit` different moves from the state `from`, or starts without one, that satisfy `constraint`.
     /// For a start, the constraint is about the state entered; for a move, `next` is.
-    pub fn moves(&mut self, from: Option<&[Value]>, constraint: Option<&Formula>, limit: usize) -> Checked<Searched<Vec<Move>>> {
+    pub fn moves(
+        &mut self,
+        from: Option<&[Value]>,
+        constraint: Option<&Formula>,
+        limit: usize,
+    ) -> Checked<Searched<Vec<Move>>> {
         let Checker { model, encoder, aig, encoded, options, .. } = &mut *self.checker;
         let mut given = match from {
             None => encoded.initial_conjuncts(aig),
@@ -39,7 +44,9 @@ impl Stepper<'_> {
         faults::rule_out(model, encoder, aig, &options.budget())?;
         let is_chosen = |role| role != Role::Input || from.is_some();
         let registers = encoder.registers.iter().zip(&model.variables).filter(|(_, variable)| is_chosen(variable.role));
-        let free: Vec<Lit> = registers.flat_map(|(register, _)| register.bits[usize::from(from.is_some())].iter().rev().copied()).collect();
+        let free: Vec<Lit> = registers
+            .flat_map(|(register, _)| register.bits[usize::from(from.is_some())].iter().rev().copied())
+            .collect();
         let mut solver = Solver::new(&options.budget());
         given.into_iter().for_each(|lit| solver.require(aig, lit));
         Ok(self.enumerate(&mut solver, &free, from.is_some(), limit))
@@ -49,7 +56,8 @@ impl Stepper<'_> {
         let Checker { encoder, aig, .. } = &*self.checker;
         let mut moves = Vec::new();
         while moves.len() < limit {
-            let mut wishes: Vec<Lit> = free.iter().map(|bit| bit.negated_if(self.random.as_mut().is_none_or(fastrand::Rng::bool))).collect();
+            let mut wishes: Vec<Lit> =
+                free.iter().map(|bit| bit.negated_if(self.random.as_mut().is_none_or(fastrand::Rng::bool))).collect();
             self.random.iter_mut().for_each(|random| random.shuffle(&mut wishes));
             while solver.solve(aig, wishes.iter().copied())? == Sat::No {
                 let Some(last) = wishes.iter().rposition(|&wish| solver.needed(wish)) else { return Ok(moves) };

@@ -99,7 +99,9 @@ impl Formulas {
                     _ if a == b => return a,
                     (Some(x), Path::Atom(y)) => Path::Atom(if or { aig.or(x, y) } else { aig.and(x, y) }),
                     (Some(x), _) if x.is_constant() => return if x == Lit::constant(or) { a } else { b },
-                    (Some(_), Path::And(c, rest) | Path::Or(c, rest)) if self[b] == join(c, rest) && atom(c).is_some() => {
+                    (Some(_), Path::And(c, rest) | Path::Or(c, rest))
+                        if self[b] == join(c, rest) && atom(c).is_some() =>
+                    {
                         let both = self.path(aig, join(a, c));
                         return self.path(aig, join(both, rest));
                     }

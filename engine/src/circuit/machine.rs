@@ -20,7 +20,11 @@ pub struct Machine {
 impl Machine {
     pub fn new(source: &Aig, system: &System) -> Machine {
         let (mut aig, mut import) = (Aig::default(), Rewrite::default());
-        system.latches.iter().filter_map(|latch| Some((latch.next, latch.step?))).for_each(|(leaf, by)| import.replace(leaf, by));
+        system
+            .latches
+            .iter()
+            .filter_map(|latch| Some((latch.next, latch.step?)))
+            .for_each(|(leaf, by)| import.replace(leaf, by));
         // Copying the state leaves first keeps them in order, which `latch_of` relies on.
         system.latches.iter().for_each(|latch| _ = import.copy(source, &mut aig, latch.now));
         let local = system.map(|lit| import.copy(source, &mut aig, lit));
@@ -85,7 +89,8 @@ impl Machine {
 
     /// A trace of `length` states, from the value of each of this machine's leaves at each step.
     pub fn trace(&self, length: usize, mut value: impl FnMut(usize, Lit) -> bool) -> BitTrace {
-        let steps = (0..length).map(|step| self.observed.iter().map(|&(_, leaf)| value(step, leaf)).collect()).collect();
+        let steps =
+            (0..length).map(|step| self.observed.iter().map(|&(_, leaf)| value(step, leaf)).collect()).collect();
         BitTrace { leaves: self.observed.iter().map(|&(leaf, _)| leaf).collect(), steps, loop_start: None }
     }
 }

@@ -71,9 +71,15 @@ impl System {
 
     /// The system with every literal mapped, and without the constraints that this makes true.
     pub fn map(&self, mut image: impl FnMut(Lit) -> Lit) -> System {
-        let latch = |old: &Latch| Latch { now: image(old.now), next: image(old.next), init: old.init.map(&mut image), step: old.step.map(&mut image) };
+        let latch = |old: &Latch| Latch {
+            now: image(old.now),
+            next: image(old.next),
+            init: old.init.map(&mut image),
+            step: old.step.map(&mut image),
+        };
         let latches = self.latches.iter().map(latch).collect();
-        let bounds = self.bounds.iter().map(|old| Bounds { now: image(old.now), next: image(old.next), ..*old }).collect();
+        let bounds =
+            self.bounds.iter().map(|old| Bounds { now: image(old.now), next: image(old.next), ..*old }).collect();
         let compassion = self.compassion.iter().map(|&(demand, answer)| (image(demand), image(answer))).collect();
         let justice = self.justice.iter().map(|&lit| image(lit)).collect();
         let [init, trans, known] = [&self.init, &self.trans, &self.known]
@@ -89,7 +95,11 @@ impl System {
 
     /// The conjuncts that describe a step, over all kinds of leaves.
     pub fn step_conjuncts(&self, aig: &mut Aig) -> Vec<Lit> {
-        self.latches.iter().filter_map(|latch| Some(aig.same(latch.next, latch.step?))).chain(self.step_constraints()).collect()
+        self.latches
+            .iter()
+            .filter_map(|latch| Some(aig.same(latch.next, latch.step?)))
+            .chain(self.step_constraints())
+            .collect()
     }
 
     /// What a step must satisfy beside the next-state functions.

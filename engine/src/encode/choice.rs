@@ -65,7 +65,10 @@ impl<'a> Pass<'a> {
                 let members = expr.args().iter().map(|member| deep(|| self.stored(member, dice, depth)));
                 let (mut members, faults): (Vec<Bits>, Vec<Lit>) = members.unzip();
                 for &die in &dice.members[used..depth] {
-                    members = members.chunks(2).map(|pair| vector::mux(self.aig, die, &pair[pair.len() - 1], &pair[0])).collect();
+                    members = members
+                        .chunks(2)
+                        .map(|pair| vector::mux(self.aig, die, &pair[pair.len() - 1], &pair[0]))
+                        .collect();
                 }
                 return (members.swap_remove(0), self.aig.any(faults));
             }
@@ -86,7 +89,12 @@ impl<'a> Pass<'a> {
     }
 
     /// Combines a test over the members of `set`: whether any passes, or whether all do. Also returns the fault.
-    fn over_members(&mut self, set: &Expr, all: bool, test: &mut impl FnMut(&mut Self, &Expr) -> (Lit, Lit)) -> (Lit, Lit) {
+    fn over_members(
+        &mut self,
+        set: &Expr,
+        all: bool,
+        test: &mut impl FnMut(&mut Self, &Expr) -> (Lit, Lit),
+    ) -> (Lit, Lit) {
         let mut each = |pass: &mut Self, parts: &mut dyn Iterator<Item = &Expr>| -> (Vec<Lit>, Vec<Lit>) {
             parts.map(|part| deep(|| pass.over_members(part, all, test))).unzip()
         };

@@ -79,7 +79,8 @@ impl Pass<'_> {
 
     pub fn selection<'e>(&mut self, expr: &'e Expr) -> Selection<'e> {
         let args = expr.args();
-        let mut selection = Selection { guards: Vec::new(), arms: Vec::new(), guard_faults: Vec::new(), otherwise: Lit::TRUE };
+        let mut selection =
+            Selection { guards: Vec::new(), arms: Vec::new(), guard_faults: Vec::new(), otherwise: Lit::TRUE };
         let mut add = |guard: Lit, fault: Lit, arm: &'e Expr, is_last: bool| {
             if guard != Lit::FALSE || fault != Lit::FALSE || (is_last && selection.arms.is_empty()) {
                 selection.guards.push(guard);
@@ -146,7 +147,11 @@ impl Pass<'_> {
                 arithmetic(aig, op, &numbers)
             }
         };
-        let fits = if let Signal::Int(number) = &mut signal { number.confine(aig, i64::MIN.into(), i64::MAX.into()) } else { Lit::TRUE };
+        let fits = if let Signal::Int(number) = &mut signal {
+            number.confine(aig, i64::MIN.into(), i64::MAX.into())
+        } else {
+            Lit::TRUE
+        };
         let family = family.filter(|_| !matches!(signal, Signal::Bool(_)));
         Encoded { signal, fault: aig.any([fault, own_fault, !fits]), family }
     }

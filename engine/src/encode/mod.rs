@@ -70,7 +70,14 @@ pub struct Encoding {
 
 pub fn encode(model: &Model, aig: &mut Aig) -> Encoding {
     let (registers, families) = (Vec::new(), UnionFind::new(model.variables.len()));
-    let encoder = Encoder { registers, risks: Vec::new(), in_bounds: Vec::new(), circular: Vec::new(), defines: FxHashMap::default(), families };
+    let encoder = Encoder {
+        registers,
+        risks: Vec::new(),
+        in_bounds: Vec::new(),
+        circular: Vec::new(),
+        defines: FxHashMap::default(),
+        families,
+    };
     let mut encoding = Encoding { encoder, system: System::default(), derived: Vec::new(), compassion: Vec::new() };
     encoding.declare(model, aig);
     for assignment in &model.assignments {
@@ -131,8 +138,10 @@ impl Encoding {
                 let latches = (0..width).map(|bit| Latch::new(aig, register, bit));
                 self.system.latches.extend(latches.map(|latch| Latch { step: frozen.then_some(latch.now), ..latch }));
                 let latches = &self.system.latches[first_latch..];
-                let bits: [Bits; 2] = [latches.iter().map(|l| l.now).collect(), latches.iter().map(|l| l.next).collect()];
-                let [now, next] = [0, 1].map(|time| coding.size().map_or(Lit::TRUE, |size| vector::below(aig, &bits[time], size)));
+                let bits: [Bits; 2] =
+                    [latches.iter().map(|l| l.now).collect(), latches.iter().map(|l| l.next).collect()];
+                let [now, next] =
+                    [0, 1].map(|time| coding.size().map_or(Lit::TRUE, |size| vector::below(aig, &bits[time], size)));
                 if now != Lit::TRUE {
                     self.system.bounds.push(Bounds { register, now, next });
                     self.encoder.in_bounds.push((register, aig.and(now, next)));
@@ -189,7 +198,9 @@ impl Encoder {
 
     /// The values of all variables, now or in the next state, given the value of each bit.
     pub fn decode(&self, next: bool, mut truth: impl FnMut(Lit) -> bool) -> Vec<Value> {
-        let decode = |register: &Register| register.coding.decode(register.bits[usize::from(next)].iter().map(|&bit| truth(bit)));
+        let decode = |register: &Register| {
+            register.coding.decode(register.bits[usize::from(next)].iter().map(|&bit| truth(bit)))
+        };
         self.registers.iter().map(decode).collect()
     }
 

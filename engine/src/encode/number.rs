@@ -49,7 +49,11 @@ impl Number {
     /// The low `width` bits of the value minus `base`.
     pub fn relative_to(&self, aig: &mut Aig, base: i128, width: usize) -> Bits {
         let bits = vector::resized(&self.bits, width, Lit::FALSE);
-        if base == self.base { bits } else { vector::add(aig, &bits, &vector::constant(self.base - base, width), Lit::FALSE) }
+        if base == self.base {
+            bits
+        } else {
+            vector::add(aig, &bits, &vector::constant(self.base - base, width), Lit::FALSE)
+        }
     }
 
     /// Narrows the range to `low..=high`. Returns the condition under which the value really lies there.
@@ -147,7 +151,8 @@ impl Number {
         } else {
             (aig.xor(a_negative, b_negative), quotient, self.largest_magnitude() / by.low.max(-by.high).max(1))
         };
-        let (low, high) = (if negative == Lit::FALSE { 0 } else { -most }, if negative == Lit::TRUE { 0 } else { most });
+        let (low, high) =
+            (if negative == Lit::FALSE { 0 } else { -most }, if negative == Lit::TRUE { 0 } else { most });
         Number::from_low_bits(aig, low, high, |aig, width| {
             vector::negated_if(aig, negative, &vector::resized(&magnitude, width, Lit::FALSE))
         })

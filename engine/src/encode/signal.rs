@@ -21,10 +21,16 @@ pub struct Enumeration {
 pub enum Coding {
     Bool,
     /// The distance from `low`.
-    Range { low: i64, high: i64 },
+    Range {
+        low: i64,
+        high: i64,
+    },
     /// The position in the list. Variables with the same values share one list, so they compare bit by bit.
     Listed(Arc<Enumeration>),
-    Word { width: u32, signed: bool },
+    Word {
+        width: u32,
+        signed: bool,
+    },
 }
 
 pub fn sorted(values: &[Value]) -> Arc<[Value]> {
@@ -47,9 +53,10 @@ impl Coding {
             Domain::Boolean => Coding::Bool,
             Domain::Range { low, high } => Coding::Range { low, high },
             Domain::Word { width, signed } => Coding::Word { width, signed },
-            Domain::Values(ref values) => {
-                Coding::Listed(Arc::new(Enumeration { values: values.clone(), codes: values.iter().cloned().zip(0..).collect() }))
-            }
+            Domain::Values(ref values) => Coding::Listed(Arc::new(Enumeration {
+                values: values.clone(),
+                codes: values.iter().cloned().zip(0..).collect(),
+            })),
         }
     }
 
@@ -90,7 +97,9 @@ impl Coding {
     pub fn pattern(&self, value: &Value, width: usize) -> Bits {
         match (self, value) {
             (_, Value::Word(word)) => word_bits(word),
-            (Coding::Range { low, .. }, Value::Int(number)) => vector::constant(i128::from(*number) - i128::from(*low), width),
+            (Coding::Range { low, .. }, Value::Int(number)) => {
+                vector::constant(i128::from(*number) - i128::from(*low), width)
+            }
             (Coding::Listed(list), _) => vector::constant(list.codes.get(value).map_or(0, |&code| code as i128), width),
             _ => vector::constant((*value == Value::Bool(true)).into(), width),
         }
@@ -101,7 +110,9 @@ impl Coding {
         match (self, signal) {
             (_, Signal::Bool(bit)) => ([*bit].into_iter().collect(), Lit::TRUE),
             (_, Signal::Word(bits, _)) => (bits.clone(), Lit::TRUE),
-            (Coding::Listed(list), Signal::Listed(bits, other)) if Arc::ptr_eq(list, other) => (bits.clone(), Lit::TRUE),
+            (Coding::Listed(list), Signal::Listed(bits, other)) if Arc::ptr_eq(list, other) => {
+                (bits.clone(), Lit::TRUE)
+            }
             (Coding::Listed(list), _) => {
                 let (mut bits, mut fits, mut misfits) = (vector::constant(0, width), Vec::new(), false);
                 for (value, guard) in signal.table_within(aig, list, &mut misfits) {
@@ -158,8 +169,12 @@ impl Signal {
     pub fn table(&self, aig: &mut Aig) -> Vec<(Value, Lit)> {
         match self {
             Signal::Table(entries) => entries.to_vec(),
-            Signal::Listed(bits, list) => list.values.iter().cloned().zip(0..).map(|(v, code)| (v, has_code(aig, bits, code))).collect(),
-            Signal::Int(number) => number.values().map(|value| (Value::Int(value), self.is(aig, &Value::Int(value)))).collect(),
+            Signal::Listed(bits, list) => {
+                list.values.iter().cloned().zip(0..).map(|(v, code)| (v, has_code(aig, bits, code))).collect()
+            }
+            Signal::Int(number) => {
+                number.values().map(|value| (Value::Int(value), self.is(aig, &Value::Int(value)))).collect()
+            }
             Signal::Bool(_) | Signal::Word(..) => Vec::new(),
         }
     }
@@ -180,8 +195,12 @@ impl Signal {
     /// Whether this is the integer or symbol `value`.
     fn is(&self, aig: &mut Aig, value: &Value) -> Lit {
         match (self, value) {
-            (Signal::Listed(bits, list), _) => list.codes.get(value).map_or(Lit::FALSE, |&code| has_code(aig, bits, code)),
-            (Signal::Table(entries), _) => entries.iter().find(|entry| entry.0 == *value).map_or(Lit::FALSE, |entry| entry.1),
+            (Signal::Listed(bits, list), _) => {
+                list.codes.get(value).map_or(Lit::FALSE, |&code| has_code(aig, bits, code))
+            }
+            (Signal::Table(entries), _) => {
+                entries.iter().find(|entry| entry.0 == *value).map_or(Lit::FALSE, |entry| entry.1)
+            }
             (Signal::Int(number), Value::Int(other)) => number.equals(aig, &Number::constant((*other).into())),
             _ => Lit::FALSE,
         }
@@ -193,7 +212,8 @@ impl Signal {
             Signal::Int(number) => number.clone(),
             Signal::Bool(bit) => Number::from_offset([*bit].into_iter().collect(), 0, 1),
             _ => {
-                let integer = |(value, guard)| if let Value::Int(number) = value { Some((number, guard)) } else { None };
+                let integer =
+                    |(value, guard)| if let Value::Int(number) = value { Some((number, guard)) } else { None };
                 let entries: Vec<(i64, Lit)> = self.table(aig).into_iter().filter_map(integer).collect();
                 Number::from_table(aig, &entries)
             }
@@ -221,11 +241,13 @@ impl Signal {
                 let same = vector::equal(aig, bits, &stored);
                 aig.and(same, fits)
             }
-            (Signal::Table(entries), any) | (any, Signal::Table(entries)) => entries.iter().fold(Lit::FALSE, |so_far, (value, guard)| {
-                let matches = any.is(aig, value);
-                let both = aig.and(*guard, matches);
-                aig.or(so_far, both)
-            }),
+            (Signal::Table(entries), any) | (any, Signal::Table(entries)) => {
+                entries.iter().fold(Lit::FALSE, |so_far, (value, guard)| {
+                    let matches = any.is(aig, value);
+                    let both = aig.and(*guard, matches);
+                    aig.or(so_far, both)
+                })
+            }
             _ => Lit::FALSE,
         }
     }

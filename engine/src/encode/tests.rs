@@ -31,7 +31,9 @@ const GRAMMAR: [(char, &[&str]); 6] = [
 /// Expands each lone capital letter. The first three forms of a type have none, which ends the recursion.
 fn expand(form: &str, depth: usize, random: &mut Rng) -> String {
     let part = |word: &str| {
-        let Some((_, forms)) = GRAMMAR.iter().find(|(letter, _)| word == letter.to_string()) else { return word.to_string() };
+        let Some((_, forms)) = GRAMMAR.iter().find(|(letter, _)| word == letter.to_string()) else {
+            return word.to_string();
+        };
         expand(forms[random.usize(..if depth == 0 { 3 } else { forms.len() })], depth.saturating_sub(1), random)
     };
     let letters: Vec<char> = form.chars().collect();
@@ -57,7 +59,11 @@ fn circuits_agree_with_the_evaluator_on_values_and_faults() {
             if system.facts().all(|fact| valuation.get(&aig, fact)) {
                 let state = encoder.decode(false, |bit| valuation.get(&aig, bit));
                 let expected = Evaluator::new(&model, &state, &[]).truth(&expr).ok();
-                assert_eq!((!valuation.get(&aig, fault)).then(|| valuation.get(&aig, holds)), expected, "{text} on {state:?}");
+                assert_eq!(
+                    (!valuation.get(&aig, fault)).then(|| valuation.get(&aig, holds)),
+                    expected,
+                    "{text} on {state:?}"
+                );
                 outcomes[expected.map_or(2, usize::from)] += 1;
             }
         }

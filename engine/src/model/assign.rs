@@ -78,7 +78,8 @@ impl Assignments {
         self.refuse_cycles(resolver, running.len().max(1));
         let mut merged = Vec::new();
         for (at, (assignment, _)) in self.all.iter().enumerate() {
-            let moves = || self.by_variable[&assignment.var].iter().filter(|&&at| self.all[at].0.moment == Moment::Next);
+            let moves =
+                || self.by_variable[&assignment.var].iter().filter(|&&at| self.all[at].0.moment == Moment::Next);
             if assignment.moment != Moment::Next || running.is_empty() {
                 merged.push(assignment.clone());
             } else if moves().next() == Some(&at) {
@@ -113,7 +114,8 @@ impl Assignments {
             for var in cycles(resolver.model, &group) {
                 let span = group.iter().find(|found| found.var == var).map_or(Span::default(), |found| found.span);
                 let name = &resolver.model.variable(var).name;
-                let error = Diagnostic::new(span, format!("circular assignment: the value of `{name}` depends on itself"));
+                let error =
+                    Diagnostic::new(span, format!("circular assignment: the value of `{name}` depends on itself"));
                 resolver.errors.push(error.help("break the circle with a `next` that reads only current values"));
             }
         }
@@ -133,5 +135,7 @@ fn assignable(resolver: &mut Resolver<'_>, left: &Expr, written: &Expr, moment: 
         ),
         _ => ("is not a variable", None),
     };
-    resolver.fail(Diagnostic::new(written.span(), format!("`{written}` {problem}, so it cannot be assigned")).maybe_help(help))
+    resolver.fail(
+        Diagnostic::new(written.span(), format!("`{written}` {problem}, so it cannot be assigned")).maybe_help(help),
+    )
 }

@@ -36,9 +36,10 @@ impl Fault {
                 Some("the arms must cover every declared value, reachable or not; add a last arm `TRUE : ...;`"),
             ),
             FaultKind::ZeroDivisor => ("this divides by zero".to_string(), Some("guard it: `d != 0 ? n / d : 0`")),
-            FaultKind::Index(index) => {
-                (format!("the index {index} is outside the array"), Some("guard it with `case`, or narrow the index's range"))
-            }
+            FaultKind::Index(index) => (
+                format!("the index {index} is outside the array"),
+                Some("guard it with `case`, or narrow the index's range"),
+            ),
             FaultKind::Shift(amount) => (format!("a shift by {amount} is outside the width of the word"), None),
             FaultKind::Overflow => ("this value does not fit in 64 bits".to_string(), None),
             FaultKind::OutOfRange(var, value) => {
@@ -46,7 +47,9 @@ impl Fault {
                 let (value, domain) = (model.show(value), model.show_domain(&variable.domain));
                 (
                     format!("`{}` has the type {domain}, but is assigned {value}", variable.name),
-                    Some("every declared value counts, reachable or not; guard the assignment with `case`, or widen the type"),
+                    Some(
+                        "every declared value counts, reachable or not; guard the assignment with `case`, or widen the type",
+                    ),
                 )
             }
             FaultKind::IllTyped => ("this has no single value".to_string(), None),
@@ -149,9 +152,13 @@ impl<'a> Evaluator<'a> {
             match (expr.op(), expr.args()) {
                 (Op::Set | Op::Union, args) => args.iter().try_for_each(|arg| self.members(arg, see))?,
                 (Op::Range, [low, high]) => see(Members::Range(self.int(low)?, self.int(high)?)),
-                (Op::Define(id), _) if self.model.define(*id).is_set => self.members(&self.model.define(*id).body, see)?,
+                (Op::Define(id), _) if self.model.define(*id).is_set => {
+                    self.members(&self.model.define(*id).body, see)?
+                }
                 (Op::NextState, [inner]) => self.later(|this| this.members(inner, see))?,
-                (Op::Case | Op::Ite | Op::Cell { .. }, _) => self.chosen(expr).and_then(|arm| self.members(arm, see))?,
+                (Op::Case | Op::Ite | Op::Cell { .. }, _) => {
+                    self.chosen(expr).and_then(|arm| self.members(arm, see))?
+                }
                 _ => see(Members::One(self.value(expr)?)),
             }
             Ok(())
@@ -200,7 +207,9 @@ impl<'a> Evaluator<'a> {
             Op::Symbol(id) => Ok(Value::Symbol(*id)),
             Op::Var(var) => match self.states[self.time].get(var.index()) {
                 Some(value) => Ok(value.clone()),
-                None => self.model.variable(*var).domain.only_value().map_or_else(|| fault(expr, FaultKind::IllTyped), Ok),
+                None => {
+                    self.model.variable(*var).domain.only_value().map_or_else(|| fault(expr, FaultKind::IllTyped), Ok)
+                }
             },
             _ => deep(|| self.compound(expr)),
         }
@@ -222,7 +231,9 @@ impl<'a> Evaluator<'a> {
             Op::NextState => self.later(|this| this.value(&args[0])),
             Op::Case | Op::Ite | Op::Cell { .. } => self.chosen(expr).and_then(|arm| self.value(arm)),
             Op::And | Op::Or | Op::Implies => self.junction(expr),
-            Op::Eq | Op::Ne => Ok(Value::Bool((self.value(&args[0])? == self.value(&args[1])?) == (*expr.op() == Op::Eq))),
+            Op::Eq | Op::Ne => {
+                Ok(Value::Bool((self.value(&args[0])? == self.value(&args[1])?) == (*expr.op() == Op::Eq)))
+            }
             Op::In => {
                 let (mut left, mut right) = (Vec::new(), Vec::new());
                 self.members(&args[0], &mut |members| left.push(members))?;
@@ -234,7 +245,8 @@ impl<'a> Evaluator<'a> {
                 args.iter().try_fold(0, |count, arg| Ok(count + i64::from(self.truth(arg)?))).map(Value::Int)
             }
             _ => {
-                let values: smallvec::SmallVec<[Value; 3]> = args.iter().map(|arg| self.value(arg)).collect::<Evaluated<_>>()?;
+                let values: smallvec::SmallVec<[Value; 3]> =
+                    args.iter().map(|arg| self.value(arg)).collect::<Evaluated<_>>()?;
                 apply(expr.op(), &values).or_else(|kind| fault(expr, kind))
             }
         }
@@ -286,7 +298,9 @@ fn apply(op: &Op, values: &[Value]) -> Result<Value, FaultKind> {
         (Op::Call(Function::Bool), [Int(a)]) => Ok(Bool(*a != 0)),
         (Op::Call(Function::ToInt), [Bool(a)]) => Ok(Int(i64::from(*a))),
         (Op::Call(Function::ToInt), [Int(a)]) => Ok(Int(*a)),
-        (Op::Call(Function::Word1), [Bool(a)]) => Ok(Value::Word(Arc::new(Word::wrapping(u8::from(*a).into(), 1, false)))),
+        (Op::Call(Function::Word1), [Bool(a)]) => {
+            Ok(Value::Word(Arc::new(Word::wrapping(u8::from(*a).into(), 1, false))))
+        }
         (Op::Call(Function::Abs), [Int(a)]) => exact(a.checked_abs()),
         (Op::Call(Function::Min), [Int(a), Int(b)]) => Ok(Int(*a.min(b))),
         (Op::Call(Function::Max), [Int(a), Int(b)]) => Ok(Int(*a.max(b))),
@@ -353,7 +367,13 @@ fn apply_to_word(op: &Op, word: &Word, rest: &[Value]) -> Result<Value, FaultKin
             width = small.ok_or(FaultKind::IllTyped)?;
             // Narrowing a signed word keeps its sign, above the low bits that remain.
             let sign = BigInt::from(1) << (width - 1);
-            if word.is_negative() { a | sign } else if signed { a & !sign } else { a }
+            if word.is_negative() {
+                a | sign
+            } else if signed {
+                a & !sign
+            } else {
+                a
+            }
         }
         _ => return compare(op, a.cmp(&b)).ok_or(FaultKind::IllTyped),
     };

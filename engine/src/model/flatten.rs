@@ -58,7 +58,8 @@ impl<'p> Flattener<'p, '_, '_> {
     fn declare_all(&mut self, program: &'p Program) -> Resolved<()> {
         for module in &program.modules {
             if let Some(first) = self.modules.insert(&module.name.text, module) {
-                let error = Diagnostic::new(module.name.span, format!("module `{}` is declared twice", module.name.text));
+                let error =
+                    Diagnostic::new(module.name.span, format!("module `{}` is declared twice", module.name.text));
                 self.resolver.errors.push(error.related(first.name.span, "first declared here"));
             }
         }
@@ -72,7 +73,8 @@ impl<'p> Flattener<'p, '_, '_> {
     fn instantiate(&mut self, name: &'p Name, arguments: &[Expr], caller: EntryId, place: Place) -> Resolved<()> {
         let module = self.module(name)?;
         if module.parameters.len() != arguments.len() {
-            let message = format!("`{}` takes {} argument(s), not {}", name.text, module.parameters.len(), arguments.len());
+            let message =
+                format!("`{}` takes {} argument(s), not {}", name.text, module.parameters.len(), arguments.len());
             return self.resolver.fail(Diagnostic::new(name.span, message).related(module.name.span, "declared here"));
         }
         for (parameter, argument) in module.parameters.iter().zip(arguments) {
@@ -160,10 +162,12 @@ impl<'p> Flattener<'p, '_, '_> {
                 }
                 self.instantiate(module, arguments, outer.scope, place)
             }
-            Declared::Array { low, high, cell } => self.resolver.indices(low, high, outer.scope)?.try_for_each(|index| {
-                let cell_entry = self.resolver.add_namespace(entry, Key::Index(index), low.span())?;
-                self.declare_instances(cell_entry, cell, outer)
-            }),
+            Declared::Array { low, high, cell } => {
+                self.resolver.indices(low, high, outer.scope)?.try_for_each(|index| {
+                    let cell_entry = self.resolver.add_namespace(entry, Key::Index(index), low.span())?;
+                    self.declare_instances(cell_entry, cell, outer)
+                })
+            }
             _ => Ok(()),
         }
     }
@@ -172,7 +176,8 @@ impl<'p> Flattener<'p, '_, '_> {
     fn declare_scheduler(&mut self, span: Span) -> Vec<Expr> {
         let model = &mut *self.resolver.model;
         let first = model.symbols.len() as u32;
-        let name = |&process: &EntryId| if process == MAIN { "main".into() } else { model.names.entry(process).name.clone() };
+        let name =
+            |&process: &EntryId| if process == MAIN { "main".into() } else { model.names.entry(process).name.clone() };
         model.symbols.extend(self.processes.iter().map(name).collect::<Vec<Arc<str>>>());
         let turns = (first..model.symbols.len() as u32).map(SymbolId);
         let domain = Domain::Values(turns.clone().map(Value::Symbol).collect());
@@ -224,7 +229,9 @@ impl Resolver<'_> {
     ) -> Resolved<()> {
         let scope = place.scope;
         match item {
-            Item::Assign { target, moment, value, span } => assignments.add(self, target, *moment, value, *span, place)?,
+            Item::Assign { target, moment, value, span } => {
+                assignments.add(self, target, *moment, value, *span, place)?
+            }
             Item::Constraint(section, written) => {
                 let (allowed, place) = match section {
                     Section::Init => (Uses::NOTHING, "INIT"),
@@ -236,7 +243,8 @@ impl Resolver<'_> {
                 self.model.constraints.push(Constraint { section: *section, condition });
             }
             Item::Compassion(demand, answer) => {
-                let [demand, answer] = [demand, answer].map(|side| self.condition(side, scope, Uses::INPUT, "COMPASSION"));
+                let [demand, answer] =
+                    [demand, answer].map(|side| self.condition(side, scope, Uses::INPUT, "COMPASSION"));
                 self.model.compassion.push((demand?, answer?));
             }
             Item::Property(written) => {

@@ -41,7 +41,8 @@ impl Model {
         let mut resolver = Resolver { model: self, errors: Vec::new() };
         let (mut pending, mut meanings, mut parameters) = (vec![&property.written], Vec::new(), FxHashSet::default());
         while let Some(expr) = pending.pop() {
-            let container = matches!(expr.op(), Op::Field(_)).then(|| resolver.container(&expr.args()[0], property.scope));
+            let container =
+                matches!(expr.op(), Op::Field(_)).then(|| resolver.container(&expr.args()[0], property.scope));
             match (expr.op(), container) {
                 (Op::Field(field), Some(Ok(Meaning::Instance(instance))))
                     if let Some(entry) = resolver.model.names.child(instance, Key::Field(field.clone()))
@@ -49,7 +50,9 @@ impl Model {
                 {
                     parameters.insert(entry);
                 }
-                (Op::Index, _) if expr.args()[1].any(&|op| !matches!(op, Op::Int(_) | Op::Neg)) => pending.extend(expr.args()),
+                (Op::Index, _) if expr.args()[1].any(&|op| !matches!(op, Op::Int(_) | Op::Neg)) => {
+                    pending.extend(expr.args())
+                }
                 (Op::Name(_) | Op::Field(_) | Op::Index, _) => meanings.extend(resolver.meaning(expr, property.scope)),
                 _ => pending.extend(expr.args()),
             }
@@ -66,7 +69,8 @@ impl Model {
     }
 
     pub fn fairness_conditions(&self) -> impl Iterator<Item = &Expr> {
-        self.constraints_in(Section::Justice).chain(self.compassion.iter().flat_map(|(demand, answer)| [demand, answer]))
+        self.constraints_in(Section::Justice)
+            .chain(self.compassion.iter().flat_map(|(demand, answer)| [demand, answer]))
     }
 }
 

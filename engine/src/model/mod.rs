@@ -181,7 +181,10 @@ impl Model {
             Op::Symbol(id) => node.beside(Op::Name(self.symbol(id).clone()), []),
             Op::Cell { low } => {
                 let guard = |index| node.beside(Op::Eq, [node.args()[0].clone(), node.beside(Op::Int(index), [])]);
-                node.beside(Op::Case, (low..).zip(&node.args()[1..]).flat_map(|(index, cell)| [guard(index), cell.clone()]))
+                node.beside(
+                    Op::Case,
+                    (low..).zip(&node.args()[1..]).flat_map(|(index, cell)| [guard(index), cell.clone()]),
+                )
             }
             _ => node,
         })

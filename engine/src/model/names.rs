@@ -52,8 +52,18 @@ pub(super) struct Names {
 
 impl Default for Names {
     fn default() -> Names {
-        let main = Entry { name: "".into(), span: Span::default(), binding: Binding::Known(Meaning::Instance(MAIN)), is_parameter: false };
-        Names { entries: vec![main], children: Default::default(), symbols: Default::default(), has_dotted_symbols: false }
+        let main = Entry {
+            name: "".into(),
+            span: Span::default(),
+            binding: Binding::Known(Meaning::Instance(MAIN)),
+            is_parameter: false,
+        };
+        Names {
+            entries: vec![main],
+            children: Default::default(),
+            symbols: Default::default(),
+            has_dotted_symbols: false,
+        }
     }
 }
 
@@ -87,7 +97,9 @@ impl Names {
             return Some(format!("the boolean constants are in capitals: `{}`", name.to_uppercase()));
         }
         match name.split_once('-') {
-            Some((left, "")) => Some(format!("`-` can be part of a name; put a space before the arrow: `{left} -> ...`")),
+            Some((left, "")) => {
+                Some(format!("`-` can be part of a name; put a space before the arrow: `{left} -> ...`"))
+            }
             Some((left, right)) if fields().chain(symbols()).any(|known| known == left) => {
                 Some(match right.strip_prefix('-') {
                     Some(_) => format!("`-` can be part of a name; put a space between `{left}` and the comment"),
@@ -104,7 +116,8 @@ impl Resolver<'_> {
         let names = &mut self.model.names;
         if let Some(earlier) = names.child(parent, key.clone()) {
             let Entry { name, span: first, .. } = names.entry(earlier);
-            let error = Diagnostic::new(span, format!("`{name}` is declared twice")).related(*first, "first declared here");
+            let error =
+                Diagnostic::new(span, format!("`{name}` is declared twice")).related(*first, "first declared here");
             return self.fail(error);
         }
         let name = match &key {
@@ -166,9 +179,9 @@ impl Resolver<'_> {
         self.model.names.bind(id, Binding::Resolving);
         let meaning = match binding {
             Binding::Variable { role, declared, scope } => self.add_variables(name, span, role, &declared, scope),
-            Binding::Define { body, scope, is_parameter } => self
-                .meaning(&body, scope)
-                .and_then(|meaning| self.add_defines(name, meaning, is_parameter)),
+            Binding::Define { body, scope, is_parameter } => {
+                self.meaning(&body, scope).and_then(|meaning| self.add_defines(name, meaning, is_parameter))
+            }
             Binding::Resolving => self.fail(Diagnostic::new(span, format!("`{name}` is defined in terms of itself"))),
             Binding::Known(_) | Binding::Broken => Err(Failed),
         };
@@ -184,13 +197,21 @@ impl Resolver<'_> {
                 let id = DefineId(self.model.defines.len() as u32);
                 let reference = typed.expr.beside(Op::Define(id), []);
                 let (is_set, uses) = (typed.is_set, typed.uses);
-                self.model.defines.push(Define { name, body: typed.expr.clone(), ty: typed.ty, is_set, uses, is_parameter });
+                self.model.defines.push(Define {
+                    name,
+                    body: typed.expr.clone(),
+                    ty: typed.ty,
+                    is_set,
+                    uses,
+                    is_parameter,
+                });
                 Ok(Meaning::Scalar(Typed { expr: reference, ..typed }))
             }
             Meaning::Array { low, cells } => {
                 let named = (low..).zip(cells.iter());
-                let cells = named
-                    .map(|(index, cell)| self.add_defines(format!("{name}[{index}]").into(), cell.clone(), is_parameter));
+                let cells = named.map(|(index, cell)| {
+                    self.add_defines(format!("{name}[{index}]").into(), cell.clone(), is_parameter)
+                });
                 Ok(Meaning::Array { low, cells: cells.collect::<Resolved<_>>()? })
             }
             Meaning::Instance(_) => Ok(meaning),
@@ -230,7 +251,9 @@ impl Resolver<'_> {
     ) -> Resolved<Meaning> {
         let domain = match declared {
             Declared::Boolean => Domain::Boolean,
-            Declared::Range(low, high) => self.bounds(low, high, scope).map(|(low, high)| Domain::Range { low, high })?,
+            Declared::Range(low, high) => {
+                self.bounds(low, high, scope).map(|(low, high)| Domain::Range { low, high })?
+            }
             Declared::Word { width, signed } => {
                 let bits = self.constant(width, scope)?;
                 Domain::Word { width: self.width(bits, width.span())?, signed: *signed }
@@ -270,7 +293,8 @@ impl Resolver<'_> {
             }
             values.push(value);
         }
-        let consecutive = |pair: &[Value]| matches!(pair, [Value::Int(a), Value::Int(b)] if a.checked_add(1) == Some(*b));
+        let consecutive =
+            |pair: &[Value]| matches!(pair, [Value::Int(a), Value::Int(b)] if a.checked_add(1) == Some(*b));
         Ok(match (values.first(), values.last()) {
             (Some(&Value::Int(low)), Some(&Value::Int(high))) if values.windows(2).all(consecutive) => {
                 Domain::Range { low, high }

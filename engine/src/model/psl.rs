@@ -129,10 +129,13 @@ impl Resolver<'_> {
             Psl::Next { spelling, event, counted } => {
                 let (body, event) = (operand(args.len() - 1)?, event.then(|| operand(0)).transpose()?);
                 let counts = if counted { self.counts(&args[args.len() - 2], scope)? } else { 1..=1 };
-                let at_event = |event: &Expr, then| until(spelling.ends_with('!'), event.negated(), and(event.clone(), then));
+                let at_event =
+                    |event: &Expr, then| until(spelling.ends_with('!'), event.negated(), and(event.clone(), then));
                 let delayed = counts.map(|count| match &event {
                     None => (0..count).fold(body.clone(), |later, _| next(later)),
-                    Some(event) => (1..count).fold(at_event(event, body.clone()), |later, _| at_event(event, next(later))),
+                    Some(event) => {
+                        (1..count).fold(at_event(event, body.clone()), |later, _| at_event(event, next(later)))
+                    }
                 });
                 written.beside(if spelling.trim_end_matches('!').ends_with("_e") { Op::Or } else { Op::And }, delayed)
             }
@@ -145,7 +148,8 @@ impl Resolver<'_> {
                     }
                 }
                 let copies = values.into_iter().map(|value| {
-                    let copy = args[1].rewrite(&mut |node| if node == args[0] { node.beside(value.clone(), []) } else { node });
+                    let copy = args[1]
+                        .rewrite(&mut |node| if node == args[0] { node.beside(value.clone(), []) } else { node });
                     self.without_psl(&copy, scope)
                 });
                 written.beside(if all { Op::And } else { Op::Or }, copies.collect::<Resolved<Vec<_>>>()?)
@@ -153,7 +157,8 @@ impl Resolver<'_> {
             Psl::Suffix { overlapping } => {
                 let broken = operand(1)?.negated();
                 let premise = self.sequence(&args[0], scope)?;
-                let mut ways = vec![premise.ending_in(&if overlapping { broken.clone() } else { next(broken.clone()) })];
+                let mut ways =
+                    vec![premise.ending_in(&if overlapping { broken.clone() } else { next(broken.clone()) })];
                 ways.extend((!overlapping && premise.may_be_empty()).then_some(broken));
                 written.beside(Op::Or, ways).negated()
             }
@@ -189,9 +194,11 @@ impl Resolver<'_> {
             Op::Psl(Psl::Fuse) => Some(Sequence::Fuse(part(0)?.into(), part(1)?.into())),
             Op::Psl(Psl::Either) => Some(Sequence::Any(vec![part(0)?, part(1)?])),
             Op::Psl(Psl::Both { same_length }) => {
-                let aligned = |first: &[Expr], second: &[Expr]| (!same_length || first.len() == second.len()).then_some(0);
+                let aligned =
+                    |first: &[Expr], second: &[Expr]| (!same_length || first.len() == second.len()).then_some(0);
                 overlaid(&part(0)?, &part(1)?, aligned).map(|spellings| {
-                    let chains = spellings.into_iter().map(|steps| Sequence::chain(steps.into_iter().map(Sequence::Step)));
+                    let chains =
+                        spellings.into_iter().map(|steps| Sequence::chain(steps.into_iter().map(Sequence::Step)));
                     Sequence::Any(chains.chain([Sequence::Step(written.beside(Op::Bool(false), []))]).collect())
                 })
             }

@@ -50,7 +50,9 @@ impl Resolver<'_> {
         if let Some(context) = &written.context {
             match self.meaning(context, scope)? {
                 Meaning::Instance(instance) => scope = instance,
-                _ => return self.fail(Diagnostic::new(context.span(), format!("`{context}` is not a module instance"))),
+                _ => {
+                    return self.fail(Diagnostic::new(context.span(), format!("`{context}` is not a module instance")));
+                }
             }
         }
         let formula = match written.kind {
@@ -135,7 +137,8 @@ impl Resolver<'_> {
 
     /// Resolves every operand even if one fails, so that all of their errors are reported.
     fn operands(&mut self, written: &Expr, scope: EntryId) -> Resolved<SmallVec<[Meaning; 2]>> {
-        let found: SmallVec<[Meaning; 2]> = written.args().iter().filter_map(|arg| self.meaning(arg, scope).ok()).collect();
+        let found: SmallVec<[Meaning; 2]> =
+            written.args().iter().filter_map(|arg| self.meaning(arg, scope).ok()).collect();
         if found.len() == written.args().len() { Ok(found) } else { Err(Failed) }
     }
 
@@ -213,7 +216,9 @@ impl Resolver<'_> {
     /// The instance or array that `path` names. Instances do not clash with symbols.
     pub fn container(&mut self, path: &Expr, scope: EntryId) -> Resolved<Meaning> {
         match path.op() {
-            Op::Name(name) if let Some(entry) = self.model.names.child(scope, Key::Field(name.clone())) => self.force(entry),
+            Op::Name(name) if let Some(entry) = self.model.names.child(scope, Key::Field(name.clone())) => {
+                self.force(entry)
+            }
             _ => self.meaning(path, scope),
         }
     }

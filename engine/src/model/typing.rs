@@ -92,7 +92,8 @@ impl Resolver<'_> {
             (Uses::NEXT, "`next`", None),
             (Uses::INPUT, "an input (an IVAR, or `running`)", Some("inputs belong to a step, not to a state")),
         ];
-        let Some((uses, what, help)) = refused.iter().find(|(uses, ..)| typed.uses.any_of(*uses) && !allowed.any_of(*uses))
+        let Some((uses, what, help)) =
+            refused.iter().find(|(uses, ..)| typed.uses.any_of(*uses) && !allowed.any_of(*uses))
         else {
             return Ok(());
         };
@@ -102,7 +103,11 @@ impl Resolver<'_> {
     }
 
     pub fn require(&mut self, typed: &Typed, wanted: Type) -> Resolved<()> {
-        if typed.ty == wanted && !typed.is_set { Ok(()) } else { self.mismatch(typed, &wanted.to_string(), Some(wanted)) }
+        if typed.ty == wanted && !typed.is_set {
+            Ok(())
+        } else {
+            self.mismatch(typed, &wanted.to_string(), Some(wanted))
+        }
     }
 
     pub fn mismatch<T>(&mut self, found: &Typed, wanted: &str, like: Option<Type>) -> Resolved<T> {
@@ -114,7 +119,9 @@ impl Resolver<'_> {
             (Type::Int, Op::Set | Op::Case, Some(Type::Bool)) => {
                 Some("0 and 1 are not booleans; write `FALSE` and `TRUE`".to_string())
             }
-            (_, _, Some(Type::Bool)) => Some("compare it with a value; to negate a comparison, write `!(a = b)`".to_string()),
+            (_, _, Some(Type::Bool)) => {
+                Some("compare it with a value; to negate a comparison, write `!(a = b)`".to_string())
+            }
             (Type::Bool, _, Some(Type::Int)) => Some("`toint(b)` turns a boolean into 0 or 1".to_string()),
             (_, Op::Int(number @ 0..), Some(Type::Word { width, signed })) => {
                 Some(format!("write the constant as a word: `0{}d{width}_{number}`", if signed { 's' } else { 'u' }))
@@ -126,7 +133,9 @@ impl Resolver<'_> {
             _ => None,
         };
         let actual = if found.is_set { "a set".to_string() } else { found.ty.to_string() };
-        self.fail(Diagnostic::new(found.expr.span(), format!("expected {wanted}, but this is {actual}")).maybe_help(help))
+        self.fail(
+            Diagnostic::new(found.expr.span(), format!("expected {wanted}, but this is {actual}")).maybe_help(help),
+        )
     }
 
     fn word(&mut self, typed: &Typed) -> Resolved<(u32, bool)> {
@@ -163,7 +172,8 @@ impl Resolver<'_> {
     pub fn apply(&mut self, op: &Op, written: &Expr, mut args: SmallVec<[Typed; 2]>) -> Resolved<Typed> {
         let uses = args.iter().fold(self.model.own_uses(op), |uses, arg| uses | arg.uses);
         let chooses = matches!(op, Op::Case | Op::Ite);
-        let takes_formulas = op.is_connective() || chooses || matches!(op, Op::Temporal(_) | Op::Shortest | Op::Longest);
+        let takes_formulas =
+            op.is_connective() || chooses || matches!(op, Op::Temporal(_) | Op::Shortest | Op::Longest);
         if !takes_formulas && let Some(formula) = args.iter().find(|arg| arg.uses.any_of(Uses::LTL | Uses::CTL)) {
             let error = Diagnostic::new(formula.expr.span(), "a temporal formula cannot be an operand here");
             return self.fail(error.help("combine formulas with `&`, `|`, `!`, `->` and `<->`"));
@@ -225,8 +235,10 @@ impl Resolver<'_> {
                 Type::Int
             }
             Op::Case | Op::Ite | Op::Cell { .. } => {
-                let selects = |position: usize| if *op == Op::Case { position.is_multiple_of(2) } else { position == 0 };
-                let part = |wanted| args.iter().enumerate().filter(move |&(at, _)| selects(at) == wanted).map(|(_, arg)| arg);
+                let selects =
+                    |position: usize| if *op == Op::Case { position.is_multiple_of(2) } else { position == 0 };
+                let part =
+                    |wanted| args.iter().enumerate().filter(move |&(at, _)| selects(at) == wanted).map(|(_, arg)| arg);
                 let selector = if chooses { Type::Bool } else { Type::Int };
                 if part(true).filter(|arg| self.require(arg, selector).is_err()).count() > 0 {
                     return Err(Failed);
@@ -279,10 +291,12 @@ impl Resolver<'_> {
         let mut parts: Vec<Expr> = args.into_iter().map(|arg| arg.expr).collect();
         let mut expr = parts.pop().ok_or(Failed)?;
         if *written.op() == Op::Case && parts.pop().is_none_or(|guard| *guard.op() != Op::Bool(true)) {
-            return self.fail(Diagnostic::new(written.span(), "a `case` over temporal formulas needs a last arm `TRUE`"));
+            return self
+                .fail(Diagnostic::new(written.span(), "a `case` over temporal formulas needs a last arm `TRUE`"));
         }
         for arm in parts.chunks(2).rev() {
-            let (taken, skipped) = (written.beside(Op::And, arm.to_vec()), written.beside(Op::And, [arm[0].negated(), expr]));
+            let (taken, skipped) =
+                (written.beside(Op::And, arm.to_vec()), written.beside(Op::And, [arm[0].negated(), expr]));
             expr = written.beside(Op::Or, [taken, skipped]);
         }
         Ok(Typed { expr, ty: Type::Bool, is_set: false, uses })
@@ -295,7 +309,13 @@ impl Resolver<'_> {
         Ok(number)
     }
 
-    fn call(&mut self, function: Function, written: &Expr, mut args: SmallVec<[Typed; 2]>, uses: Uses) -> Resolved<Typed> {
+    fn call(
+        &mut self,
+        function: Function,
+        written: &Expr,
+        mut args: SmallVec<[Typed; 2]>,
+        uses: Uses,
+    ) -> Resolved<Typed> {
         let ty = match function {
             Function::Abs | Function::Min | Function::Max => self.uniform(&args, Type::Int)?,
             Function::Count => args.iter().try_for_each(|arg| self.require(arg, Type::Bool)).map(|()| Type::Int)?,

@@ -13,7 +13,10 @@ pub enum Type {
     Symbol,
     /// Symbols and integers together.
     Mixed,
-    Word { width: u32, signed: bool },
+    Word {
+        width: u32,
+        signed: bool,
+    },
 }
 
 impl Type {
@@ -120,7 +123,8 @@ impl Trace {
     pub fn tightened(mut self) -> Trace {
         let Some(mut start) = self.loop_start.filter(|_| self.drifting.is_empty()) else { return self };
         let cycle = &self.steps[start..];
-        let repeats = |period: &usize| cycle.len().is_multiple_of(*period) && cycle[*period..] == cycle[..cycle.len() - period];
+        let repeats =
+            |period: &usize| cycle.len().is_multiple_of(*period) && cycle[*period..] == cycle[..cycle.len() - period];
         self.steps.truncate(start + (1..cycle.len()).find(repeats).unwrap_or(cycle.len()));
         while start > 0 && self.steps.last() == Some(&self.steps[start - 1]) {
             self.steps.pop();

@@ -20,7 +20,13 @@ pub struct Cones<'a> {
 
 impl<'a> Cones<'a> {
     pub fn new(aig: &'a Aig, system: &'a System) -> Self {
-        let mut cones = Cones { aig, system, latch_of: Default::default(), registers: Default::default(), walker: Walker::default() };
+        let mut cones = Cones {
+            aig,
+            system,
+            latch_of: Default::default(),
+            registers: Default::default(),
+            walker: Walker::default(),
+        };
         for (index, latch) in system.latches.iter().enumerate() {
             cones.latch_of.extend([(latch.now.node(), index), (latch.next.node(), index)]);
             let register = aig.leaf(latch.now).map_or(0, |leaf| leaf.register);
@@ -34,7 +40,10 @@ impl<'a> Cones<'a> {
     pub fn of_constraints(&mut self, fairness: bool) -> Cone {
         let system = self.system;
         let constraints = system.init.iter().chain(&system.trans).copied();
-        self.grown(&Cone::with_capacity(system.latches.len()), constraints.chain(system.fairness().filter(|_| fairness)))
+        self.grown(
+            &Cone::with_capacity(system.latches.len()),
+            constraints.chain(system.fairness().filter(|_| fairness)),
+        )
     }
 
     /// The cone `known`, and whatever else `roots` depend on.
@@ -62,7 +71,9 @@ impl<'a> Cones<'a> {
     pub fn part(&mut self, cone: &Cone, fairness: bool) -> System {
         let system = self.system;
         let mut known = system.known.clone();
-        known.retain(|&fact| self.walker.leaves(self.aig, [fact]).iter().all(|(leaf, _)| cone[self.latch_of[&leaf.node()]]));
+        known.retain(|&fact| {
+            self.walker.leaves(self.aig, [fact]).iter().all(|(leaf, _)| cone[self.latch_of[&leaf.node()]])
+        });
         let is_inside = |register| self.registers[&register].0.iter().any(|&index| cone[index]);
         System {
             latches: cone.ones().map(|index| system.latches[index]).collect(),

@@ -29,7 +29,8 @@ impl Restorer {
         mut read: impl FnMut(&mut Valuation) -> Step,
     ) -> Restored<Step> {
         let column: FxHashMap<Lit, usize> = trace.leaves.iter().copied().zip(0..).collect();
-        let (kept, dropped): (Vec<&Latch>, Vec<&Latch>) = system.latches.iter().partition(|latch| column.contains_key(&latch.now));
+        let (kept, dropped): (Vec<&Latch>, Vec<&Latch>) =
+            system.latches.iter().partition(|latch| column.contains_key(&latch.now));
         let kept: Vec<(Lit, usize)> = kept.iter().map(|latch| (latch.next, column[&latch.now])).collect();
         let valuation = &mut self.valuation;
         let load = |valuation: &mut Valuation, at: usize| {

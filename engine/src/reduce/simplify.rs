@@ -36,9 +36,11 @@ fn without(aig: &mut Aig, system: &System, latches: impl Iterator<Item = usize>,
     if removed.is_empty() {
         return rest;
     }
-    rest.latches = (0..).zip(&system.latches).filter(|(index, _)| !removed.contains(index)).map(|(_, latch)| *latch).collect();
+    rest.latches =
+        (0..).zip(&system.latches).filter(|(index, _)| !removed.contains(index)).map(|(_, latch)| *latch).collect();
     // A register that loses a bit is fully assigned or has had its bounds enforced, so they hold without being asked for.
-    let touched: FxHashSet<u32> = removed.iter().filter_map(|&index| Some(aig.leaf(system.latches[index].now)?.register)).collect();
+    let touched: FxHashSet<u32> =
+        removed.iter().filter_map(|&index| Some(aig.leaf(system.latches[index].now)?.register)).collect();
     rest.bounds.retain(|bounds| !touched.contains(&bounds.register));
     rest.map(|lit| rewrite.apply(aig, lit))
 }
@@ -79,7 +81,8 @@ fn recognise_initial_values(aig: &mut Aig, system: &mut System) {
 
 /// Turns each conjunct `next(x) = f` of TRANS into the next-state function of x, unless f depends on `next(x)`.
 fn recognise_functions(aig: &mut Aig, system: &mut System) {
-    let latch_of: FxHashMap<usize, usize> = (0..).zip(&system.latches).map(|(index, latch)| (latch.next.node(), index)).collect();
+    let latch_of: FxHashMap<usize, usize> =
+        (0..).zip(&system.latches).map(|(index, latch)| (latch.next.node(), index)).collect();
     let (mut walker, mut defined) = (Walker::default(), Vec::new());
     let reads_next = reads_next(aig);
     for conjunct in aig.conjuncts(std::mem::take(&mut system.trans)) {
@@ -116,7 +119,9 @@ fn recognise_invariants(aig: &mut Aig, system: &mut System) {
         latch.init.filter(|value| value.is_constant()).inspect(|&value| at_start.fix(latch.now, value));
     }
     for &conjunct in &system.trans {
-        if walker.visited < MAX_WORK && walker.leaves(aig, [conjunct]).iter().all(|(_, leaf)| leaf.kind == LeafKind::Next) {
+        if walker.visited < MAX_WORK
+            && walker.leaves(aig, [conjunct]).iter().all(|(_, leaf)| leaf.kind == LeafKind::Next)
+        {
             let condition = to_now.apply(aig, conjunct);
             if at_start.apply(aig, condition) == Lit::TRUE && !system.known.contains(&condition) {
                 system.known.push(condition);

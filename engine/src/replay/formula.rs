@@ -102,7 +102,10 @@ impl Judge<'_> {
             if reads_move && next.is_none() {
                 return Some(None);
             }
-            Evaluator::new(self.model, &self.trace.steps[step], next.unwrap_or_default()).truth(condition).ok().map(Some)
+            Evaluator::new(self.model, &self.trace.steps[step], next.unwrap_or_default())
+                .truth(condition)
+                .ok()
+                .map(Some)
         };
         let once: Vec<Truth> = (0..self.trace.steps.len()).map(at).collect::<Option<_>>()?;
         Some(self.steps.iter().map(|&step| once[step]).collect())

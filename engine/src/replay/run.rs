@@ -19,7 +19,9 @@ fn obeys(model: &Model, moment: Moment, now: &[Value], next: &[Value], skip: &[V
     let mut evaluator = Evaluator::new(model, now, next);
     for assignment in model.assignments.iter().filter(|found| found.moment == moment && !skip.contains(&found.var)) {
         let allowed = evaluator.allows(&assignment.value, &assigned[assignment.var.index()]);
-        ensure(allowed.unwrap_or(false), || format!("`{}` breaks its assignment", model.variable(assignment.var).name))?;
+        ensure(allowed.unwrap_or(false), || {
+            format!("`{}` breaks its assignment", model.variable(assignment.var).name)
+        })?;
     }
     model.constraints_in(section).try_for_each(|condition| {
         ensure(evaluator.truth(condition).unwrap_or(false), || format!("a {section:?} constraint is broken"))
@@ -42,7 +44,13 @@ fn check_move(model: &Model, now: &[Value], next: &[Value], skip: &[VarId]) -> R
 }
 
 impl Replay {
-    pub(super) fn check_run(&mut self, model: &Model, trace: &Trace, property: Option<&Expr>, rests_from: Option<usize>) -> Result<(), String> {
+    pub(super) fn check_run(
+        &mut self,
+        model: &Model,
+        trace: &Trace,
+        property: Option<&Expr>,
+        rests_from: Option<usize>,
+    ) -> Result<(), String> {
         let first = trace.steps.first().ok_or("the trace is empty")?;
         check_state(model, first)?;
         obeys(model, Moment::Init, first, &[], &[])?;
@@ -81,7 +89,8 @@ impl Replay {
 }
 
 fn check_fairness(model: &Model, cycle: &[Vec<Value>]) -> Result<(), String> {
-    let recurs = |condition: &Expr| cycle.iter().any(|step| Evaluator::new(model, step, &[]).truth(condition).unwrap_or(false));
+    let recurs =
+        |condition: &Expr| cycle.iter().any(|step| Evaluator::new(model, step, &[]).truth(condition).unwrap_or(false));
     let fair = model.constraints_in(Section::Justice).all(recurs)
         && model.compassion.iter().all(|(demand, answer)| !recurs(demand) || recurs(answer));
     ensure(fair, || "the loop is not fair".to_string())

@@ -73,7 +73,9 @@ impl<S: Space> Evaluation<'_, S> {
                 self.walk(&within, &to, run)?.map_err(|_| lost())?;
                 (*goal, true)
             }
-            Tree::Always(_, recurring) if truth => return self.holding(id).and_then(|hold| self.lasso(&hold, recurring, run)),
+            Tree::Always(_, recurring) if truth => {
+                return self.holding(id).and_then(|hold| self.lasso(&hold, recurring, run));
+            }
             _ => return Ok(()),
         };
         deep(|| self.show(following, truth, run))
@@ -97,7 +99,8 @@ impl<S: Space> Evaluation<'_, S> {
         let core = if system.compassion.is_empty() { hold.clone() } else { self.always(hold, recurring)?.0 };
         self.walk(hold, &core, run)?.map_err(|_| lost())?;
         let demands = 0..system.justice.len() + recurring.len();
-        let meeting: Vec<S::Set> = demands.map(|index| self.demand(index, recurring, &core)).collect::<Searched<_>>()?;
+        let meeting: Vec<S::Set> =
+            demands.map(|index| self.demand(index, recurring, &core)).collect::<Searched<_>>()?;
         // Each failure to close the loop moves on to a lower component, and in a bottom one it cannot fail.
         for attempt in 0.. {
             let start = run.states.len() - 1;
@@ -110,7 +113,8 @@ impl<S: Space> Evaluation<'_, S> {
                 self.step_toward(&home, &core, Some(index).filter(|&index| index < system.justice.len()), run)?;
             }
             for &(_, answer) in &system.compassion {
-                let answer = self.space.atom(self.context.aig, answer).and_then(|answer| self.space.and(&answer, &core))?;
+                let answer =
+                    self.space.atom(self.context.aig, answer).and_then(|answer| self.space.and(&answer, &core))?;
                 // Where no answer can be reached, no demand can either.
                 self.walk(&core, &answer, run)?.ok();
             }

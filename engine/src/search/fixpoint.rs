@@ -76,7 +76,8 @@ impl<S: Space> Evaluation<'_, S> {
         }
         let reachable = self.space.reachable()?;
         // Every set holds reachable states only, so "eventually, from the start" needs no fixpoint.
-        let (inner, among) = formulas.as_eventually(root).map_or_else(|| (root, self.space.initial()), |goal| (goal, reachable));
+        let (inner, among) =
+            formulas.as_eventually(root).map_or_else(|| (root, self.space.initial()), |goal| (goal, reachable));
         let mut found = self.holding_among(inner, among)?;
         if !self.space.is_empty(&found) {
             found = self.only_fair(&found)?;
@@ -177,7 +178,8 @@ impl<S: Space> Evaluation<'_, S> {
                 self.space.until(&core, &meets)?
             } else {
                 let (demand, answer) = pairs[index - demands];
-                let (demand, answer) = (self.space.atom(self.context.aig, demand)?, self.space.atom(self.context.aig, answer)?);
+                let (demand, answer) =
+                    (self.space.atom(self.context.aig, demand)?, self.space.atom(self.context.aig, answer)?);
                 let answered = self.space.and(&core, &answer).and_then(|answer| self.space.until(&core, &answer))?;
                 let starved = self.space.minus(&demand, &answered)?;
                 self.space.minus(&core, &starved)?

@@ -59,14 +59,22 @@ fn on_sets<S: Space>(
     let system = &context.views[task.view].system;
     let fixpoints = match known.entry(task.view) {
         std::collections::hash_map::Entry::Occupied(entry) => entry.into_mut(),
-        std::collections::hash_map::Entry::Vacant(entry) => entry.insert(Fixpoints::new(S::new(context.aig, system, budget)?)),
+        std::collections::hash_map::Entry::Vacant(entry) => {
+            entry.insert(Fixpoints::new(S::new(context.aig, system, budget)?))
+        }
     };
     fixpoints.solve(context, task)
 }
 
 impl Lane {
     pub fn new(engine: Engine) -> Lane {
-        Lane { engine, budget: Budget::default(), symbolic: Default::default(), explicit: Default::default(), retired: Default::default() }
+        Lane {
+            engine,
+            budget: Budget::default(),
+            symbolic: Default::default(),
+            explicit: Default::default(),
+            retired: Default::default(),
+        }
     }
 
     pub fn solve(&mut self, context: Context<'_>, task: &Task) -> Searched<Answer> {
@@ -85,8 +93,11 @@ impl Lane {
     }
 
     pub fn forget(&mut self, which: impl Fn(usize) -> bool) {
-        self.symbolic.extract_if(|&view, _| which(view)).for_each(|(_, old)| self.retired.0.add(old.space.statistics()));
-        self.retired.1 += self.explicit.extract_if(|&view, _| which(view)).map(|(_, old)| old.space.len()).sum::<usize>();
+        self.symbolic
+            .extract_if(|&view, _| which(view))
+            .for_each(|(_, old)| self.retired.0.add(old.space.statistics()));
+        self.retired.1 +=
+            self.explicit.extract_if(|&view, _| which(view)).map(|(_, old)| old.space.len()).sum::<usize>();
     }
 
     /// The leaves of the largest diagrams that it has, from the top.

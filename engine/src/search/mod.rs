@@ -31,8 +31,14 @@ pub enum Goal {
     /// Is there an initial state that has a fair path and satisfies this formula?
     Start(TreeId),
     /// The fewest or most steps from a state of the first kind to one of the second.
-    Distance { from: TreeId, to: TreeId, longest: bool },
-    Count { diameter: bool },
+    Distance {
+        from: TreeId,
+        to: TreeId,
+        longest: bool,
+    },
+    Count {
+        diameter: bool,
+    },
 }
 
 /// What should come with a positive answer.

@@ -66,9 +66,20 @@ pub enum Declared {
     Range(Expr, Expr),
     /// Each member is an integer or a name.
     Enumeration(Vec<Expr>),
-    Word { width: Expr, signed: bool },
-    Array { low: Expr, high: Expr, cell: Box<Declared> },
-    Instance { module: Name, arguments: Vec<Expr>, process: bool },
+    Word {
+        width: Expr,
+        signed: bool,
+    },
+    Array {
+        low: Expr,
+        high: Expr,
+        cell: Box<Declared>,
+    },
+    Instance {
+        module: Name,
+        arguments: Vec<Expr>,
+        process: bool,
+    },
 }
 
 /// In the order in which NuSMV numbers properties.

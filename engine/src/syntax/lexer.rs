@@ -66,7 +66,8 @@ impl<'a> Tokens<'a> {
         let Some(class) = self.lexer.next() else {
             return Token { class: Class::End, text: "", start: self.end_of_last };
         };
-        let token = Token { class: class.unwrap_or(Class::Stray), text: self.lexer.slice(), start: self.lexer.span().start };
+        let token =
+            Token { class: class.unwrap_or(Class::Stray), text: self.lexer.slice(), start: self.lexer.span().start };
         self.end_of_last = token.end();
         if token.class == Class::UnclosedComment {
             self.lexer.bump(self.lexer.remainder().len());

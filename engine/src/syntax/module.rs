@@ -8,7 +8,18 @@ use super::{Expr, Op};
 use crate::source::{Diagnostic, deep, did_you_mean};
 
 const COMMON_SECTIONS: [&str; 12] = [
-    "MODULE", "VAR", "IVAR", "DEFINE", "ASSIGN", "INIT", "TRANS", "FAIRNESS", "SPEC", "CTLSPEC", "LTLSPEC", "INVARSPEC",
+    "MODULE",
+    "VAR",
+    "IVAR",
+    "DEFINE",
+    "ASSIGN",
+    "INIT",
+    "TRANS",
+    "FAIRNESS",
+    "SPEC",
+    "CTLSPEC",
+    "LTLSPEC",
+    "INVARSPEC",
 ];
 
 impl Parser<'_> {
@@ -203,7 +214,10 @@ impl Parser<'_> {
     fn member(&mut self) -> Parsed<Expr> {
         let start = self.token.start;
         if matches!(self.token.text, "TRUE" | "FALSE") {
-            return Err(self.error(self.token, "an enumeration cannot hold TRUE or FALSE").help("use `boolean`").into());
+            return Err(self
+                .error(self.token, "an enumeration cannot hold TRUE or FALSE")
+                .help("use `boolean`")
+                .into());
         }
         if self.token.class == Class::Name {
             let name = self.dotted_name()?;

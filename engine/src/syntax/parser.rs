@@ -192,7 +192,9 @@ impl<'a> Parser<'a> {
             (_, "^") => "exclusive or is written `xor`",
             (_, "R") => "release is written `V`",
             (_, "W") => "there is no weak until; write `a W b` as `(a U b) | G a`",
-            (_, "“" | "”" | "‘" | "’" | "–" | "—" | "−") => "a word processor may have replaced a plain quote or dash",
+            (_, "“" | "”" | "‘" | "’" | "–" | "—" | "−") => {
+                "a word processor may have replaced a plain quote or dash"
+            }
             (_, "=") if wanted == "`:=`" => "assignments and definitions use `:=`",
             (_, ":=") if wanted != "a name" => "equality is written `=`; `:=` belongs in ASSIGN and DEFINE",
             (_, "/") if matches!(self.after.text, "/" | "*") => "comments start with `--`",

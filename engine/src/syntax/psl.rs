@@ -108,7 +108,11 @@ impl Parser<'_> {
         let text = self.advance().text;
         let strong = self.eat_suffix("!");
         let inclusive = text.ends_with('_') || self.eat_suffix("_");
-        Op::Psl(if text.starts_with('u') { Psl::Until { strong, inclusive } } else { Psl::Before { strong, inclusive } })
+        Op::Psl(if text.starts_with('u') {
+            Psl::Until { strong, inclusive }
+        } else {
+            Psl::Before { strong, inclusive }
+        })
     }
 
     fn unsupported(&self) -> Box<crate::source::Diagnostic> {

@@ -170,7 +170,8 @@ impl Builder<'_> {
         let stay = self.grow(Tree::Atom(stay));
         let mut tree = self.grow(Tree::Until(stay, goal));
         let promises: Duties = loops.iter().flat_map(|(_, postponed)| postponed).copied().collect();
-        let keeps = |promise| loops.iter().filter(move |(_, postponed)| !postponed.contains(&promise)).map(|(guard, _)| *guard);
+        let keeps =
+            |promise| loops.iter().filter(move |(_, postponed)| !postponed.contains(&promise)).map(|(guard, _)| *guard);
         let recurring: Vec<Lit> = promises.into_iter().map(|promise| self.aig.any(keeps(promise))).collect();
         if !recurring.contains(&Lit::FALSE) {
             let forever = self.grow(Tree::Always(stay, recurring));

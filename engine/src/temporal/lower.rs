@@ -205,7 +205,8 @@ impl<'a> Lowering<'a> {
             return self.grow(Tree::Next(right));
         }
         if let Some(window) = temporal.window {
-            let (inner, outer): (fn(_, _) -> _, fn(_, _) -> _) = if release { (Tree::Or, Tree::And) } else { (Tree::And, Tree::Or) };
+            let (inner, outer): (fn(_, _) -> _, fn(_, _) -> _) =
+                if release { (Tree::Or, Tree::And) } else { (Tree::And, Tree::Or) };
             return (0..window.to).rev().fold(right, |later, offset| {
                 let later = self.grow(Tree::Next(later));
                 let waiting = self.grow(inner(left, later));
@@ -227,7 +228,12 @@ fn not([formula, negation]: [PathId; 2]) -> [PathId; 2] {
 
 /// The LTL formula that some path satisfies exactly where `tree` holds, if `tree` speaks of one path only.
 pub fn as_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> Option<PathId> {
-    fn convert(aig: &mut Aig, formulas: &mut Formulas, done: &mut FxHashMap<TreeId, PathId>, id: TreeId) -> Option<PathId> {
+    fn convert(
+        aig: &mut Aig,
+        formulas: &mut Formulas,
+        done: &mut FxHashMap<TreeId, PathId>,
+        id: TreeId,
+    ) -> Option<PathId> {
         if let Some(known) = done.get(&id) {
             return Some(*known);
         }

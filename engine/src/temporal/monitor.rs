@@ -27,7 +27,8 @@ struct Builder<'a> {
 
 impl Monitor {
     pub fn new(aig: &mut Aig, formulas: &Formulas, root: PathId) -> Monitor {
-        let monitor = Monitor { system: System::default(), done: Lit::TRUE, always_finishes: true, is_deterministic: true };
+        let monitor =
+            Monitor { system: System::default(), done: Lit::TRUE, always_finishes: true, is_deterministic: true };
         let mut builder = Builder { aig, formulas, monitor, demands: FxHashMap::default() };
         let starting = builder.start(root);
         for id in formulas.subpaths(root).into_iter().rev() {

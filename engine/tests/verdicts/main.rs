@@ -10,7 +10,8 @@ use specpat_engine::{Checker, Engine, Options, Stop, Verdict};
 use self::reference::Reference;
 
 fn load(text: &str) -> (Model, Vec<Formula>) {
-    let model = Model::read(text, Sources::default().add("test", text)).unwrap_or_else(|errors| panic!("{text}\n{errors:?}"));
+    let model =
+        Model::read(text, Sources::default().add("test", text)).unwrap_or_else(|errors| panic!("{text}\n{errors:?}"));
     let formulas = model.properties.iter().map(|property| property.formula.clone()).collect();
     (model, formulas)
 }
@@ -21,7 +22,8 @@ fn agrees_with_the_reference(engine: Option<Engine>, seeds: std::ops::Range<u64>
         let text = generate::model(seed);
         let (model, formulas) = load(&text);
         let reference = Reference::new(&model);
-        let mut checker = Checker::new(model.clone(), Options { engine, always_loop: seed % 3 == 0, ..Options::default() }).unwrap();
+        let mut checker =
+            Checker::new(model.clone(), Options { engine, always_loop: seed % 3 == 0, ..Options::default() }).unwrap();
         let queries = checker.prepare(&formulas).unwrap();
         // The checker takes shortcuts once it knows that there is no dead end, so it is tried with and without that.
         if seed % 2 == 0 {
@@ -29,12 +31,21 @@ fn agrees_with_the_reference(engine: Option<Engine>, seeds: std::ops::Range<u64>
         }
         for (formula, verdict) in formulas.iter().zip(checker.check(&queries)) {
             let holds = match verdict {
-                Verdict::Unknown(Stop::Unsupported(_) | Stop::Bound(_)) if engine.is_some_and(|engine| !engine.works_on_sets()) => continue,
+                Verdict::Unknown(Stop::Unsupported(_) | Stop::Bound(_))
+                    if engine.is_some_and(|engine| !engine.works_on_sets()) =>
+                {
+                    continue;
+                }
                 Verdict::Holds(_) => true,
                 Verdict::Fails(_) => false,
                 other => panic!("{other:?} for {} in\n{text}", model.spelled_out(formula.expr())),
             };
-            assert_eq!(holds, reference.holds(formula.expr(), formula.logic()), "{} in\n{text}", model.spelled_out(formula.expr()));
+            assert_eq!(
+                holds,
+                reference.holds(formula.expr(), formula.logic()),
+                "{} in\n{text}",
+                model.spelled_out(formula.expr())
+            );
             decided[usize::from(holds)] += 1;
         }
         assert_eq!(checker.reachable(false).unwrap().states, reference.count().into(), "{text}");
@@ -82,7 +93,8 @@ fn one_job_always_gives_the_same_trace() {
         let (model, formulas) = load(text);
         let mut checker = Checker::new(model, Options { jobs: 1, ..Options::default() }).unwrap();
         let queries = checker.prepare(&formulas).unwrap();
-        let trace = |verdict| if let Verdict::Fails(found) = verdict { found.trace().clone() } else { panic!("{verdict:?}") };
+        let trace =
+            |verdict| if let Verdict::Fails(found) = verdict { found.trace().clone() } else { panic!("{verdict:?}") };
         checker.check(&queries).into_iter().map(trace).collect::<Vec<_>>()
     };
     assert_eq!(traces(), traces());

@@ -48,7 +48,11 @@ impl Graph {
     fn always(&self, hold: &Nodes) -> Nodes {
         let core = fixpoint(hold.clone(), |set| {
             let reaches = |goal: &Nodes| self.until(set, &both(set, goal, |a, b| a && b));
-            let demands = self.justice.iter().map(reaches).chain(self.compassion.iter().map(|(p, q)| both(p, &reaches(q), |p, q| !p || q)));
+            let demands = self
+                .justice
+                .iter()
+                .map(reaches)
+                .chain(self.compassion.iter().map(|(p, q)| both(p, &reaches(q), |p, q| !p || q)));
             demands.fold(both(set, &self.before(set), |a, b| a && b), |kept, met| both(&kept, &met, |a, b| a && b))
         });
         self.until(hold, &core)
@@ -72,19 +76,36 @@ impl<'a> Reference<'a> {
             Domain::Values(values) => values.to_vec(),
             Domain::Word { .. } => unreachable!("the generator makes no words"),
         };
-        let extend = |rows: Vec<Vec<Value>>, domain| rows.iter().flat_map(|row| values_of(domain).into_iter().map(|value| [&row[..], &[value]].concat())).collect();
-        let mut values: Vec<Vec<Value>> = model.variables.iter().map(|variable| &variable.domain).fold(vec![Vec::new()], extend);
+        let extend = |rows: Vec<Vec<Value>>, domain| {
+            rows.iter()
+                .flat_map(|row| values_of(domain).into_iter().map(|value| [&row[..], &[value]].concat()))
+                .collect()
+        };
+        let mut values: Vec<Vec<Value>> =
+            model.variables.iter().map(|variable| &variable.domain).fold(vec![Vec::new()], extend);
         let obeys = |moment, section, now: &[Value], next: &[Value]| {
-            let (mut evaluator, assigned) = (Evaluator::new(model, now, next), if moment == Moment::Next { next } else { now });
-            model.assignments.iter().filter(|found| found.moment == moment).all(|found| evaluator.allows(&found.value, &assigned[found.var.index()]).unwrap())
+            let (mut evaluator, assigned) =
+                (Evaluator::new(model, now, next), if moment == Moment::Next { next } else { now });
+            model
+                .assignments
+                .iter()
+                .filter(|found| found.moment == moment)
+                .all(|found| evaluator.allows(&found.value, &assigned[found.var.index()]).unwrap())
                 && model.constraints_in(section).all(|condition| evaluator.truth(condition).unwrap())
         };
         values.retain(|state| obeys(Moment::Always, Section::Invar, state, &[]));
         let initial = values.iter().map(|state| obeys(Moment::Init, Section::Init, state, &[])).collect();
-        let successors = values.iter().map(|now| (0..values.len()).filter(|&next| obeys(Moment::Next, Section::Trans, now, &values[next])).collect()).collect();
+        let successors = values
+            .iter()
+            .map(|now| {
+                (0..values.len()).filter(|&next| obeys(Moment::Next, Section::Trans, now, &values[next])).collect()
+            })
+            .collect();
         let mut reference = Reference { model, graph: Graph { values, initial, successors, ..Graph::default() } };
-        reference.graph.justice = model.constraints_in(Section::Justice).map(|condition| reference.atom(condition)).collect();
-        reference.graph.compassion = model.compassion.iter().map(|(demand, answer)| (reference.atom(demand), reference.atom(answer))).collect();
+        reference.graph.justice =
+            model.constraints_in(Section::Justice).map(|condition| reference.atom(condition)).collect();
+        reference.graph.compassion =
+            model.compassion.iter().map(|(demand, answer)| (reference.atom(demand), reference.atom(answer))).collect();
         reference
     }
 
@@ -93,7 +114,10 @@ impl<'a> Reference<'a> {
     }
 
     fn state(&self, node: usize) -> String {
-        let values = self.graph.values[node].iter().zip(&self.model.variables).filter(|(_, variable)| variable.role != Role::Input);
+        let values = self.graph.values[node]
+            .iter()
+            .zip(&self.model.variables)
+            .filter(|(_, variable)| variable.role != Role::Input);
         values.map(|(value, _)| self.model.show(value) + " ").collect()
     }
 
@@ -105,7 +129,9 @@ impl<'a> Reference<'a> {
 
     fn reachable(&self) -> Vec<usize> {
         let mut found: Vec<usize> = (0..self.graph.values.len()).filter(|&node| self.graph.initial[node]).collect();
-        while let Some(&new) = found.iter().flat_map(|&node| &self.graph.successors[node]).find(|node| !found.contains(node)) {
+        while let Some(&new) =
+            found.iter().flat_map(|&node| &self.graph.successors[node]).find(|node| !found.contains(node))
+        {
             found.push(new);
         }
         found
@@ -133,7 +159,9 @@ impl<'a> Reference<'a> {
 
     fn ctl(&self, formula: &Expr) -> Nodes {
         let (graph, args) = (&self.graph, || formula.args().iter().map(|arg| self.ctl(arg)).collect::<Vec<Nodes>>());
-        let Op::Temporal(temporal) = formula.op() else { return if formula.is_temporal() { connective(formula.op(), &args()) } else { self.atom(formula) } };
+        let Op::Temporal(temporal) = formula.op() else {
+            return if formula.is_temporal() { connective(formula.op(), &args()) } else { self.atom(formula) };
+        };
         let (args, all) = (args(), vec![true; graph.values.len()]);
         let fairly = |set: &Nodes| both(set, &graph.fair(), |a, b| a && b);
         let (a, b, exists) = (&args[0], &args[args.len() - 1], temporal.quantifier == Some(Quantifier::Exists));
@@ -145,7 +173,11 @@ impl<'a> Reference<'a> {
             (false, Modality::Next) => graph.before(&fairly(&not(a))),
             (false, Modality::Eventually) => graph.always(&not(a)),
             (false, Modality::Always) => graph.until(&all, &fairly(&not(a))),
-            (false, _) => both(&graph.until(&not(b), &fairly(&both(a, b, |a, b| !a && !b))), &graph.always(&not(b)), |a, b| a || b),
+            (false, _) => {
+                both(&graph.until(&not(b), &fairly(&both(a, b, |a, b| !a && !b))), &graph.always(&not(b)), |a, b| {
+                    a || b
+                })
+            }
         });
         if exists { found } else { not(&found) }
     }
@@ -177,13 +209,26 @@ impl<'a> Reference<'a> {
         };
         let truth: Nodes = (0..2 * size).map(truth_at).collect();
         let guessed = if matches!(modality, Modality::Next | Modality::Yesterday) { a } else { &truth };
-        let agrees = |from: usize, to: usize| if modality.is_past() { guess[to] == guessed[from] } else { guess[from] == guessed[to] };
+        let agrees = |from: usize, to: usize| {
+            if modality.is_past() { guess[to] == guessed[from] } else { guess[from] == guessed[to] }
+        };
         let graph = &mut self.graph;
-        let targets = |from: usize| graph.successors[from % size].iter().flat_map(|&to| [to, to + size]).filter(|&to| agrees(from, to)).collect();
+        let targets = |from: usize| {
+            graph.successors[from % size]
+                .iter()
+                .flat_map(|&to| [to, to + size])
+                .filter(|&to| agrees(from, to))
+                .collect()
+        };
         graph.successors = (0..2 * size).map(targets).collect();
         graph.values.extend_from_within(..);
-        graph.initial = both(&graph.initial.repeat(2), &guess, |initial, guess| initial && !(guess && modality.is_past()));
-        graph.justice.iter_mut().chain(graph.compassion.iter_mut().flat_map(|(p, q)| [p, q])).for_each(|set| *set = set.repeat(2));
+        graph.initial =
+            both(&graph.initial.repeat(2), &guess, |initial, guess| initial && !(guess && modality.is_past()));
+        graph
+            .justice
+            .iter_mut()
+            .chain(graph.compassion.iter_mut().flat_map(|(p, q)| [p, q]))
+            .for_each(|set| *set = set.repeat(2));
         match modality {
             Modality::Eventually | Modality::Until => graph.justice.push(both(&truth, b, |holds, goal| !holds || goal)),
             Modality::Always | Modality::Release => graph.justice.push(both(&truth, b, |holds, kept| holds || !kept)),

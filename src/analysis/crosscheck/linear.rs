@@ -32,7 +32,8 @@ fn collect(formula: &Expr, positive: bool, found: &mut Vec<Obligation>) -> Optio
         return Some(());
     }
     let args = formula.args();
-    let sign_of = |position: usize| positive != (*formula.op() == Op::Not || (*formula.op() == Op::Implies && position == 0));
+    let sign_of =
+        |position: usize| positive != (*formula.op() == Op::Not || (*formula.op() == Op::Implies && position == 0));
     args.iter().enumerate().try_for_each(|(position, arg)| deep(|| collect(arg, sign_of(position), found)))?;
     let part = |position: usize| signed(&args[position], sign_of(position));
     match *formula.op() {
@@ -46,7 +47,9 @@ fn collect(formula: &Expr, positive: bool, found: &mut Vec<Obligation>) -> Optio
                 formula.beside(Op::Or, [so_far, next])
             });
         }
-        Op::Temporal(Temporal { quantifier, modality, window }) if (quantifier == Some(Quantifier::All)) == positive => {
+        Op::Temporal(Temporal { quantifier, modality, window })
+            if (quantifier == Some(Quantifier::All)) == positive =>
+        {
             let both = || formula.beside(Op::And, [part(0), part(1)]);
             let (chooser, hold, goal, must_arrive) = match (modality, positive) {
                 (Modality::Next, _) | (Modality::Always, true) | (Modality::Eventually, false) => return Some(()),

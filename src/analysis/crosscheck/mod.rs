@@ -32,20 +32,30 @@ pub fn crosscheck_library(options: &Options, sources: &mut Sources) -> Result<Re
     let (span, mut library) = (Span::new(sources.add("the pattern library", ""), 0..0), Library::default());
     let shapes = Shape::built_in();
     let forms = shapes.iter().map(|shape| library.forms(shape, span)).collect::<Result<Vec<_>, _>>()?;
-    let mut results: Vec<Finding> = shapes.iter().map(|shape| Finding { id: shape.to_string(), ..Finding::default() }).collect();
+    let mut results: Vec<Finding> =
+        shapes.iter().map(|shape| Finding { id: shape.to_string(), ..Finding::default() }).collect();
     prove_patterns(forms.iter().map(|forms| &**forms).zip(&mut results).collect(), options)?;
     Ok(Report { results, ..Report::default() })
 }
 
 /// `model` declares the names, if the catalog has a model or signals. Only its types are used, not its behaviour.
-pub fn crosscheck(catalog: &Catalog, model: Option<Model>, options: &Options, sources: &Sources) -> Result<Report, BadInput> {
+pub fn crosscheck(
+    catalog: &Catalog,
+    model: Option<Model>,
+    options: &Options,
+    sources: &Sources,
+) -> Result<Report, BadInput> {
     let mut results: Vec<Finding> = catalog.entries().map(|entry| finding_for(entry, sources)).collect();
     let (mut patterns, mut pairs) = (Vec::new(), Vec::new());
     for (entry, finding) in catalog.entries().zip(&mut results) {
         match &entry.body {
             Body::Pattern { forms, .. } => patterns.push((&**forms, finding)),
-            Body::Raw { ltl: Some(ltl), ctl: Some(ctl) } => pairs.push(([ltl, ctl].map(|side| catalog.expanded(side)), finding)),
-            Body::Raw { ltl, .. } => finding.verdict = Some(if ltl.is_some() { Verdict::LtlOnly } else { Verdict::CtlOnly }),
+            Body::Raw { ltl: Some(ltl), ctl: Some(ctl) } => {
+                pairs.push(([ltl, ctl].map(|side| catalog.expanded(side)), finding))
+            }
+            Body::Raw { ltl, .. } => {
+                finding.verdict = Some(if ltl.is_some() { Verdict::LtlOnly } else { Verdict::CtlOnly })
+            }
         }
     }
     let model = model.map_or_else(|| catalog.booleans(pairs.iter().flat_map(|(pair, _)| pair)), Ok)?;
@@ -68,7 +78,11 @@ fn prove_patterns(entries: Vec<(&Forms, &mut Finding)>, options: &Options) -> Ch
 
 fn decide(mut model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Options) -> Checked<()> {
     (model.assignments, model.constraints, model.compassion) = Default::default();
-    model.variables.iter_mut().filter(|variable| variable.role == Role::Frozen).for_each(|variable| variable.role = Role::State);
+    model
+        .variables
+        .iter_mut()
+        .filter(|variable| variable.role == Role::Frozen)
+        .for_each(|variable| variable.role = Role::State);
     let distinct: indexmap::IndexSet<&[Expr; 2]> = pairs.iter().map(|(pair, _)| pair).collect();
     let mut resolved = Vec::new();
     for [ltl, ctl] in &distinct {
@@ -79,7 +93,9 @@ fn decide(mut model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Opt
     let mut checker = Checker::new(model, Options { always_loop: true, ..options.clone() })?;
     let queries = checker.prepare(resolved.iter().map(|(_, _, agree)| agree))?;
     let on_paths = checker.check(&queries);
-    let compare = |((ltl, ctl, _), outcome): (&(Formula, Formula, Formula), Outcome)| Pair { checker: &mut checker, ltl, ctl, options }.compare(outcome);
+    let compare = |((ltl, ctl, _), outcome): (&(Formula, Formula, Formula), Outcome)| {
+        Pair { checker: &mut checker, ltl, ctl, options }.compare(outcome)
+    };
     let outcomes: Vec<Searched<Option<String>>> = resolved.iter().zip(on_paths).map(compare).collect();
     let numbers: Vec<Option<usize>> = pairs.iter().map(|(pair, _)| distinct.get_index_of(pair)).collect();
     for ((_, finding), number) in pairs.into_iter().zip(numbers.into_iter().flatten()) {
@@ -95,7 +111,9 @@ fn decide(mut model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Opt
 /// The CTL formula without its path quantifiers.
 fn erased(ctl: &Expr) -> Expr {
     ctl.rewrite(&mut |node| match *node.op() {
-        Op::Temporal(temporal) => node.beside(Op::Temporal(Temporal { quantifier: None, ..temporal }), node.args().iter().cloned()),
+        Op::Temporal(temporal) => {
+            node.beside(Op::Temporal(Temporal { quantifier: None, ..temporal }), node.args().iter().cloned())
+        }
         _ => node,
     })
 }
@@ -113,7 +131,9 @@ impl Pair<'_> {
         match on_paths {
             Outcome::Fails(found) => {
                 let witness = self.confirmed(&Structure::of_run(found.trace()))?;
-                return witness.map(Some).ok_or(Stop::Unsupported("they differ on a run, but no model for it could be written"));
+                return witness
+                    .map(Some)
+                    .ok_or(Stop::Unsupported("they differ on a run, but no model for it could be written"));
             }
             Outcome::Unknown(stop) => return Err(stop),
             Outcome::Holds(_) | Outcome::Distance(_) => {}
@@ -125,7 +145,9 @@ impl Pair<'_> {
             return Ok(None);
         }
         let witness = search::separate(self, obligations.is_some())?;
-        witness.map(Some).ok_or(Stop::Unsupported("they agree on every single run, but neither a proof nor a small model that tells them apart was found"))
+        witness.map(Some).ok_or(Stop::Unsupported(
+            "they agree on every single run, but neither a proof nor a small model that tells them apart was found",
+        ))
     }
 
     /// The smallest parts of the CTL formula that are about one state.
@@ -154,12 +176,16 @@ impl Pair<'_> {
         let (atoms, mut states, mut cubes) = (self.atoms(), Vec::new(), vec![formula.beside(Op::Bool(false), [])]);
         loop {
             let known = formula.beside(Op::Or, cubes.clone());
-            let Some(state) = self.example(&formula.beside(Op::And, [known.negated(), formula.clone()]))? else { return Ok((states, known)) };
+            let Some(state) = self.example(&formula.beside(Op::And, [known.negated(), formula.clone()]))? else {
+                return Ok((states, known));
+            };
             if states.len() == MAX_VALUATIONS {
                 return Err(Stop::Unsupported("the formulas have too many different conditions"));
             }
             let mut evaluator = Evaluator::new(self.checker.model(), &state, &[]);
-            let literals = atoms.iter().map(|atom| if evaluator.truth(atom).unwrap_or(false) { atom.clone() } else { atom.negated() });
+            let literals = atoms
+                .iter()
+                .map(|atom| if evaluator.truth(atom).unwrap_or(false) { atom.clone() } else { atom.negated() });
             cubes.push(formula.beside(Op::And, literals.collect::<Vec<_>>()));
             states.push(state);
         }

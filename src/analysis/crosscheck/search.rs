@@ -40,7 +40,10 @@ impl Quick {
     fn compile(&mut self, formula: &Expr, atoms: &[Expr]) -> usize {
         let step = match atoms.iter().position(|atom| atom == formula) {
             Some(atom) => Step { op: Op::Bool(true), operands: vec![atom] },
-            None => Step { op: formula.op().clone(), operands: formula.args().iter().map(|arg| deep(|| self.compile(arg, atoms))).collect() },
+            None => Step {
+                op: formula.op().clone(),
+                operands: formula.args().iter().map(|arg| deep(|| self.compile(arg, atoms))).collect(),
+            },
         };
         self.steps.push(step);
         self.steps.len() - 1
@@ -48,7 +51,9 @@ impl Quick {
 
     /// Whether the formula holds in the first state.
     fn holds(&mut self, graph: &Graph) -> bool {
-        let select = |test: &dyn Fn(&(States, usize)) -> bool| (0..).zip(graph).fold(0, |set, (at, state)| set | States::from(test(state)) << at);
+        let select = |test: &dyn Fn(&(States, usize)) -> bool| {
+            (0..).zip(graph).fold(0, |set, (at, state)| set | States::from(test(state)) << at)
+        };
         self.values.clear();
         for Step { op, operands } in &self.steps {
             let value = |position: usize| self.values[operands[position]];
@@ -61,7 +66,8 @@ impl Quick {
                 Op::Xor => value(0) ^ value(1),
                 Op::Temporal(Temporal { quantifier, modality, window }) => {
                     let all = quantifier == Some(Quantifier::All);
-                    let before = |set: States| select(&|state| if all { state.0 & !set == 0 } else { state.0 & set != 0 });
+                    let before =
+                        |set: States| select(&|state| if all { state.0 & !set == 0 } else { state.0 & set != 0 });
                     let (hold, goal, start) = match modality {
                         Modality::Next => (0, before(value(0)), 0),
                         Modality::Eventually => (!0, value(0), 0),
@@ -69,9 +75,13 @@ impl Quick {
                         Modality::Until => (value(0), value(1), 0),
                         _ => (value(0), value(1), !0),
                     };
-                    let (from, rounds) = window.map_or((0, graph.len() as u32), |window| (window.from, window.to - window.from + 1));
+                    let (from, rounds) =
+                        window.map_or((0, graph.len() as u32), |window| (window.from, window.to - window.from + 1));
                     let within = (0..rounds).fold(start, |set, _| goal | hold & before(set));
-                    (0..from).fold(within, |set, _| if modality == Modality::Always { before(set) } else { hold & before(set) })
+                    (0..from).fold(
+                        within,
+                        |set, _| if modality == Modality::Always { before(set) } else { hold & before(set) },
+                    )
                 }
                 _ => !(value(0) ^ value(1)),
             };
@@ -83,7 +93,8 @@ impl Quick {
     /// Whether the formula holds on every short lasso of `graph` that starts with `path`.
     fn holds_on_paths(&mut self, graph: &Graph, path: &mut Vec<usize>) -> bool {
         let successors = graph[path[path.len() - 1]].0;
-        let mut lasso: Vec<(States, usize)> = (1..).zip(&*path).map(|(next, &state)| (1 << next, graph[state].1)).collect();
+        let mut lasso: Vec<(States, usize)> =
+            (1..).zip(&*path).map(|(next, &state)| (1 << next, graph[state].1)).collect();
         let closes = (0..path.len()).filter(|&back| successors >> path[back] & 1 == 1).all(|back| {
             lasso[path.len() - 1].0 = 1 << back;
             self.holds(&lasso)
@@ -102,7 +113,9 @@ impl Quick {
 pub fn separate(pair: &mut Pair<'_>, is_universal: bool) -> Searched<Option<String>> {
     let (atoms, started) = (pair.atoms(), Instant::now());
     let (valuations, _) = pair.starts(&pair.ctl.expr().beside(Op::Bool(true), []))?;
-    let truths_in = |state: &Vec<_>| atoms.iter().map(|atom| Evaluator::new(pair.checker.model(), state, &[]).truth(atom).unwrap_or(false)).collect();
+    let truths_in = |state: &Vec<_>| {
+        atoms.iter().map(|atom| Evaluator::new(pair.checker.model(), state, &[]).truth(atom).unwrap_or(false)).collect()
+    };
     let mut quick = Quick { steps: Vec::new(), truths: valuations.iter().map(truths_in).collect(), values: Vec::new() };
     quick.compile(pair.ctl.expr(), &atoms);
     let (mut random, mut candidates) = (fastrand::Rng::with_seed(0), 0);
@@ -111,14 +124,23 @@ pub fn separate(pair: &mut Pair<'_>, is_universal: bool) -> Searched<Option<Stri
             return Err(Stop::Timeout);
         }
         // Small structures come first, so that the witness is easy to read.
-        let size = 2 + usize::from(trial > TRIALS / 30) + usize::from(trial > TRIALS / 2) + usize::from(trial > TRIALS * 5 / 6);
-        let graph: Vec<(States, usize)> = (0..size).map(|_| (1 << random.usize(..size) | 1 << random.usize(..size), random.usize(..valuations.len()))).collect();
+        let size = 2
+            + usize::from(trial > TRIALS / 30)
+            + usize::from(trial > TRIALS / 2)
+            + usize::from(trial > TRIALS * 5 / 6);
+        let graph: Vec<(States, usize)> = (0..size)
+            .map(|_| (1 << random.usize(..size) | 1 << random.usize(..size), random.usize(..valuations.len())))
+            .collect();
         let ctl = quick.holds(&graph);
         if (ctl && is_universal) || quick.holds_on_paths(&graph, &mut vec![0]) == ctl {
             continue;
         }
-        let successors = graph.iter().map(|state| (0..size).filter(|next| state.0 >> next & 1 == 1).collect()).collect();
-        let witness = pair.confirmed(&Structure { states: graph.iter().map(|state| valuations[state.1].clone()).collect(), successors })?;
+        let successors =
+            graph.iter().map(|state| (0..size).filter(|next| state.0 >> next & 1 == 1).collect()).collect();
+        let witness = pair.confirmed(&Structure {
+            states: graph.iter().map(|state| valuations[state.1].clone()).collect(),
+            successors,
+        })?;
         candidates += 1;
         if witness.is_some() || candidates == MAX_CANDIDATES {
             return Ok(witness);

@@ -23,16 +23,30 @@ impl Structure {
 impl Pair<'_> {
     fn write(&self, structure: &Structure) -> String {
         let model = self.checker.model();
-        let is_taken = |name: &str| model.variables.iter().map(|found| &found.name).chain(&model.symbols).any(|known| known.starts_with(name));
-        let at = (0..).map(|extra| format!("state{}", "_".repeat(extra))).find(|name| !is_taken(name)).unwrap_or_default();
+        let is_taken = |name: &str| {
+            model.variables.iter().map(|found| &found.name).chain(&model.symbols).any(|known| known.starts_with(name))
+        };
+        let at =
+            (0..).map(|extra| format!("state{}", "_".repeat(extra))).find(|name| !is_taken(name)).unwrap_or_default();
         let cases = |values: Vec<String>| {
-            let arm = |(state, value)| if state + 1 == structure.states.len() { format!("TRUE : {value};") } else { format!("{at} = {state} : {value};") };
+            let arm = |(state, value)| {
+                if state + 1 == structure.states.len() {
+                    format!("TRUE : {value};")
+                } else {
+                    format!("{at} = {state} : {value};")
+                }
+            };
             format!("case {} esac", values.into_iter().enumerate().map(arm).collect::<Vec<_>>().join(" "))
         };
-        let set = |targets: &Vec<usize>| format!("{{{}}}", targets.iter().map(usize::to_string).collect::<Vec<_>>().join(", "));
+        let set = |targets: &Vec<usize>| {
+            format!("{{{}}}", targets.iter().map(usize::to_string).collect::<Vec<_>>().join(", "))
+        };
         // NuSMV refuses to assign a variable that has only one value.
         let mut text = format!("MODULE main\nVAR {at} : 0..{};\n", structure.states.len().max(2) - 1);
-        text += &format!("ASSIGN\n  init({at}) := 0;\n  next({at}) := {};\n", cases(structure.successors.iter().map(set).collect()));
+        text += &format!(
+            "ASSIGN\n  init({at}) := 0;\n  next({at}) := {};\n",
+            cases(structure.successors.iter().map(set).collect())
+        );
         let symbols: indexmap::IndexSet<&str> = model.declared_symbols().collect();
         if !symbols.is_empty() {
             text += &format!("CONSTANTS {};\n", symbols.into_iter().collect::<Vec<_>>().join(", "));
@@ -54,8 +68,12 @@ impl Pair<'_> {
         let mut checker = Checker::new(model, self.options.clone()).map_err(unreadable)?;
         let queries = checker.prepare(&formulas).map_err(unreadable)?;
         Ok(match &checker.check(&queries)[..] {
-            [Outcome::Holds(_), Outcome::Fails(_)] => Some(format!("-- Here the CTL formula holds and the LTL formula fails.\n{text}")),
-            [Outcome::Fails(_), Outcome::Holds(_)] => Some(format!("-- Here the LTL formula holds and the CTL formula fails.\n{text}")),
+            [Outcome::Holds(_), Outcome::Fails(_)] => {
+                Some(format!("-- Here the CTL formula holds and the LTL formula fails.\n{text}"))
+            }
+            [Outcome::Fails(_), Outcome::Holds(_)] => {
+                Some(format!("-- Here the LTL formula holds and the CTL formula fails.\n{text}"))
+            }
             _ => None,
         })
     }

@@ -90,11 +90,15 @@ fn independent(aig: &Aig, roots: &[Lit], pinned: &[Lit]) -> Vec<bool> {
     let mut has_state = has_input.clone();
     for lit in (1..aig.len()).map(Lit::of) {
         let operands = aig.operands(lit).into_iter().flat_map(<[Lit; 2]>::from);
-        has_state[lit.node()] = aig.kind(lit) == Some(LeafKind::Now) || operands.clone().any(|operand| has_state[operand.node()]);
-        has_input[lit.node()] = aig.kind(lit).is_some_and(|kind| kind != LeafKind::Now) || operands.clone().any(|operand| has_input[operand.node()]);
+        has_state[lit.node()] =
+            aig.kind(lit) == Some(LeafKind::Now) || operands.clone().any(|operand| has_state[operand.node()]);
+        has_input[lit.node()] = aig.kind(lit).is_some_and(|kind| kind != LeafKind::Now)
+            || operands.clone().any(|operand| has_input[operand.node()]);
     }
     Walker::default().walk(aig, roots.iter().chain(pinned).copied(), |lit, _| {
-        for operand in aig.operands(lit).into_iter().flat_map(<[Lit; 2]>::from).filter(|operand| has_input[operand.node()]) {
+        for operand in
+            aig.operands(lit).into_iter().flat_map(<[Lit; 2]>::from).filter(|operand| has_input[operand.node()])
+        {
             parts.union(lit.node(), operand.node());
         }
     });
@@ -108,7 +112,8 @@ impl Graph {
         let mut machine = Machine::new(source, system);
         budget.spend(machine.aig.len() as u64 * 50)?;
         let justice: Vec<Lit> = system.justice.iter().map(|&lit| machine.import(source, lit)).collect();
-        let on_steps: Vec<usize> = (0..justice.len()).filter(|&at| Walker::default().reads_step(&machine.aig, justice[at])).collect();
+        let on_steps: Vec<usize> =
+            (0..justice.len()).filter(|&at| Walker::default().reads_step(&machine.aig, justice[at])).collect();
         let marks: Vec<Lit> = on_steps.iter().map(|&at| justice[at]).collect();
         let (now, mut next): (Vec<Lit>, Vec<Lit>) = machine.latches.iter().copied().unzip();
         let words = now.len().div_ceil(64).max(1);
@@ -117,16 +122,32 @@ impl Graph {
         let conjuncts = machine.aig.conjuncts([machine.step]);
         let is_late = independent(&machine.aig, &[&next[..], &conjuncts].concat(), &marks);
         let [(early, early_step), (late, late_step)] = [false, true].map(|wanted| {
-            let outputs: Vec<Lit> = next.iter().zip(&is_late).map(|(&lit, &late)| if late == wanted { lit } else { Lit::FALSE }).collect();
+            let outputs: Vec<Lit> =
+                next.iter().zip(&is_late).map(|(&lit, &late)| if late == wanted { lit } else { Lit::FALSE }).collect();
             let constraints = conjuncts.iter().zip(&is_late[next.len()..]).filter(|(_, late)| **late == wanted);
             (outputs, machine.aig.all(constraints.map(|(&lit, _)| lit)))
         });
         let program = Program::new(&machine.aig, &now, &[early, marks].concat(), early_step);
         let mut graph = Graph {
-            machine, words, on_steps, justice, program,
-            initial: Vec::new(), lates: Vec::new(), late_inputs: Vec::new(), cores: Vec::new(), table: HashTable::new(),
-            parents: Vec::new(), edges: Vec::new(), marks: Vec::new(), queued: 0, expanded: 0, layers: Vec::new(),
-            lanes_run: 0, failure: None, budget: budget.clone(),
+            machine,
+            words,
+            on_steps,
+            justice,
+            program,
+            initial: Vec::new(),
+            lates: Vec::new(),
+            late_inputs: Vec::new(),
+            cores: Vec::new(),
+            table: HashTable::new(),
+            parents: Vec::new(),
+            edges: Vec::new(),
+            marks: Vec::new(),
+            queued: 0,
+            expanded: 0,
+            layers: Vec::new(),
+            lanes_run: 0,
+            failure: None,
+            budget: budget.clone(),
         };
         match graph.seed(now, &late, late_step) {
             Err(TOO_LARGE) => graph.failure = Some(TOO_LARGE),
@@ -141,7 +162,9 @@ impl Graph {
         }
         let (fixed, rest) = self.machine.split_init();
         let fixed: FxHashSet<Lit> = fixed.into_iter().collect();
-        now.iter_mut().filter(|leaf| fixed.contains(leaf) || fixed.contains(&!**leaf)).for_each(|leaf| *leaf = Lit::constant(fixed.contains(leaf)));
+        now.iter_mut()
+            .filter(|leaf| fixed.contains(leaf) || fixed.contains(&!**leaf))
+            .for_each(|leaf| *leaf = Lit::constant(fixed.contains(leaf)));
         now.resize(self.words * 64, Lit::FALSE);
         (self.lates, self.late_inputs) = valuations(&self.machine.aig, late, late_step, &self.budget)?;
         self.initial = valuations(&self.machine.aig, &now, rest, &self.budget)?.0;
@@ -172,17 +195,25 @@ impl Graph {
     pub fn word(&self, state: usize, word: usize) -> u64 {
         match self.block_of(state) {
             None => self.initial[state * self.words + word],
-            Some(block) => self.cores[block * self.words + word] | self.lates[(state - self.members(block).start) * self.words + word],
+            Some(block) => {
+                self.cores[block * self.words + word]
+                    | self.lates[(state - self.members(block).start) * self.words + word]
+            }
         }
     }
 
     /// The state in a block that has the same values as each initial state, where there is one.
     pub fn twins(&self) -> Vec<Option<usize>> {
-        let late_mask: Vec<u64> = (0..self.words).map(|word| self.lates.iter().skip(word).step_by(self.words).fold(0, |all, late| all | late)).collect();
+        let late_mask: Vec<u64> = (0..self.words)
+            .map(|word| self.lates.iter().skip(word).step_by(self.words).fold(0, |all, late| all | late))
+            .collect();
         let member: rustc_hash::FxHashMap<&[u64], usize> = self.lates.chunks(self.words).zip(0..).collect();
         let twin = |state: &[u64]| {
-            let (core, late): (Vec<u64>, Vec<u64>) = state.iter().zip(&late_mask).map(|(word, mask)| (word & !mask, word & mask)).unzip();
-            let block = self.table.find(FxBuildHasher.hash_one(&core[..]), |&block| self.cores[block as usize * self.words..][..self.words] == core)?;
+            let (core, late): (Vec<u64>, Vec<u64>) =
+                state.iter().zip(&late_mask).map(|(word, mask)| (word & !mask, word & mask)).unzip();
+            let block = self.table.find(FxBuildHasher.hash_one(&core[..]), |&block| {
+                self.cores[block as usize * self.words..][..self.words] == core
+            })?;
             Some(self.members(*block as usize).start + member.get(&late[..])?)
         };
         self.initial.chunks(self.words).map(twin).collect()
@@ -225,7 +256,11 @@ impl Graph {
             }
             let (core, mark) = outputs.split_at(words);
             let stored = |block: &u32| &cores[*block as usize * words..][..words];
-            let entry = table.entry(FxBuildHasher.hash_one(core), |block| stored(block).iter().eq(core), |block| FxBuildHasher.hash_one(stored(block)));
+            let entry = table.entry(
+                FxBuildHasher.hash_one(core),
+                |block| stored(block).iter().eq(core),
+                |block| FxBuildHasher.hash_one(stored(block)),
+            );
             let block = *entry.or_insert(parents.len() as u32).get();
             if block as usize == parents.len() {
                 parents.push(from);
@@ -248,7 +283,11 @@ impl Graph {
         // Most graphs that grow large are beaten by another engine, so beyond some size it grows only as those take long.
         let bytes = self.cores.len() * 8 + self.parents.len() * 12 + self.edges.len() * 8 + self.marks.len() * 4;
         self.budget.let_others_lead(bytes.saturating_sub(FREE_BYTES) as u64 * WAIT_PER_BYTE);
-        self.budget.reserve(if self.parents.len() + LANES > self.table.capacity() { self.table.capacity() * 10 } else { 0 })?;
+        self.budget.reserve(if self.parents.len() + LANES > self.table.capacity() {
+            self.table.capacity() * 10
+        } else {
+            0
+        })?;
         self.budget.spend(work + (self.edges.len() - before) as u64 * 30)
     }
 
@@ -256,7 +295,8 @@ impl Graph {
     pub fn inputs(&mut self, from: usize, to: usize, mark: u32) -> Searched<Vec<Lit>> {
         let missing = || Stop::Internal("an edge of the state graph has no inputs".to_string());
         let block = self.block_of(to).ok_or_else(missing)?;
-        let (state, leaves) = ((0..self.words).map(|word| self.word(from, word)).collect::<Vec<_>>(), self.program.inputs().to_vec());
+        let (state, leaves) =
+            ((0..self.words).map(|word| self.word(from, word)).collect::<Vec<_>>(), self.program.inputs().to_vec());
         // An interrupted layer may have left lanes behind; it is finished first.
         if self.program.waiting() > 0 {
             self.expand()?;
@@ -266,7 +306,8 @@ impl Graph {
         while found.is_none() && self.program.waiting() > 0 {
             self.program.run(|outcome| {
                 let (reached, marks) = outcome.outputs.split_at(self.words);
-                if found.is_none() && reached == core && marks.first().is_none_or(|&marks| marks as u32 & mark == mark) {
+                if found.is_none() && reached == core && marks.first().is_none_or(|&marks| marks as u32 & mark == mark)
+                {
                     found = Some(true_inputs(&leaves, &outcome));
                 }
             });

@@ -81,7 +81,8 @@ impl Explicit {
     fn fill_columns(&mut self, latches: &[usize]) {
         let states = self.len();
         for word in 0..self.graph.words {
-            let stale: Vec<usize> = latches.iter().copied().filter(|&latch| latch / 64 == word && self.columns[latch].0 < states).collect();
+            let stale: Vec<usize> =
+                latches.iter().copied().filter(|&latch| latch / 64 == word && self.columns[latch].0 < states).collect();
             let Some(first) = stale.iter().map(|&latch| self.columns[latch].0 / 64).min() else { continue };
             stale.iter().for_each(|&latch| self.columns[latch].1.resize(states.div_ceil(64), 0));
             for group in first..states.div_ceil(64) {
@@ -99,15 +100,21 @@ impl Explicit {
         let (states, groups) = (self.len(), self.len().div_ceil(64));
         const CHUNK: usize = 16;
         let circuit = Gates::new(&self.graph.machine.aig, &[], &[lit]);
-        let latches = circuit.inputs.iter().map(|&leaf| self.graph.machine.latch_of(leaf)).collect::<Option<Vec<usize>>>();
+        let latches =
+            circuit.inputs.iter().map(|&leaf| self.graph.machine.latch_of(leaf)).collect::<Option<Vec<usize>>>();
         let columns = latches.ok_or(Stop::Internal("a condition reads more than the state".to_string()))?;
         self.fill_columns(&columns);
         let mut values = vec![[0u64; CHUNK]; 1 + columns.len() + circuit.gates.len()];
-        let read = |values: &[[u64; CHUNK]], literal: u32| values[literal as usize / 2].map(|bits| bits ^ u64::from(literal & 1).wrapping_neg());
+        let read = |values: &[[u64; CHUNK]], literal: u32| {
+            values[literal as usize / 2].map(|bits| bits ^ u64::from(literal & 1).wrapping_neg())
+        };
         let mut result = Vec::with_capacity(groups + CHUNK);
         for start in (0..groups).step_by(CHUNK) {
             let length = CHUNK.min(groups - start);
-            values[1..].iter_mut().zip(&columns).for_each(|(value, &latch)| value[..length].copy_from_slice(&self.columns[latch].1[start..][..length]));
+            values[1..]
+                .iter_mut()
+                .zip(&columns)
+                .for_each(|(value, &latch)| value[..length].copy_from_slice(&self.columns[latch].1[start..][..length]));
             for (node, &(a, b)) in (1 + columns.len()..).zip(&circuit.gates) {
                 let (a, b) = (read(&values, a), read(&values, b));
                 values[node] = std::array::from_fn(|at| a[at] & b[at]);
@@ -189,7 +196,8 @@ impl Space for Explicit {
         if self.links.is_none() {
             self.graph.budget.reserve(self.graph.edges.len() * 16)?;
             let after = Adjacency::new(&self.graph, self.len(), |edge| (edge.from, edge.block));
-            self.links = Some((after, Adjacency::new(&self.graph, self.graph.parents.len(), |edge| (edge.block, edge.from))));
+            self.links =
+                Some((after, Adjacency::new(&self.graph, self.graph.parents.len(), |edge| (edge.block, edge.from))));
             self.charge(self.graph.edges.len() * 4)?;
         }
         let mut all = self.none();
@@ -322,7 +330,9 @@ impl Space for Explicit {
                 return Ok(Err(self.singleton(&queue[queue.len() - 1].0)));
             };
             let blocks = after.of(state).iter().filter(|&&block| !entered.put(block as usize));
-            for later in blocks.flat_map(|&block| self.graph.members(block as usize)).filter(|&later| within[later] || to[later]) {
+            for later in
+                blocks.flat_map(|&block| self.graph.members(block as usize)).filter(|&later| within[later] || to[later])
+            {
                 queue.push((later, head));
                 if to[later] {
                     break;
@@ -339,7 +349,9 @@ impl Space for Explicit {
     fn spell(&mut self, run: &[(usize, Option<usize>)]) -> Searched<BitTrace> {
         let mut steps: Vec<rustc_hash::FxHashSet<Lit>> = Vec::new();
         for (at, &(state, via)) in run.iter().enumerate() {
-            let latches = (0..).zip(&self.graph.machine.latches).filter(|(latch, _)| self.graph.word(state, latch / 64) >> (latch % 64) & 1 == 1);
+            let latches = (0..)
+                .zip(&self.graph.machine.latches)
+                .filter(|(latch, _)| self.graph.word(state, latch / 64) >> (latch % 64) & 1 == 1);
             steps.push(latches.map(|(_, latch)| latch.0).collect());
             if let Some(&(following, _)) = run.get(at + 1).filter(|_| self.graph.machine.has_visible_inputs()) {
                 let mark = self.demand(via)?.0;

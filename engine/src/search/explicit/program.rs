@@ -57,12 +57,18 @@ impl Gates {
             _ => inputs.extend((!index.contains_key(&lit)).then_some(lit)),
         });
         // Real inputs steer more than choices do, so they are split on first.
-        inputs.sort_by_key(|&lit| aig.leaf(lit).map(|leaf| (leaf.kind != LeafKind::Input, leaf.register, std::cmp::Reverse(leaf.bit))));
+        inputs.sort_by_key(|&lit| {
+            aig.leaf(lit).map(|leaf| (leaf.kind != LeafKind::Input, leaf.register, std::cmp::Reverse(leaf.bit)))
+        });
         gates.sort_unstable();
         index.extend(inputs.iter().copied().chain(gates.iter().map(|gate| gate.0)).zip(given.len() as u32 + 1..));
         let literal = |lit: Lit| index[&lit.positive()] * 2 + u32::from(lit.is_negated());
         let outputs = outputs.iter().map(|&lit| literal(lit)).collect();
-        Gates { gates: gates.iter().map(|&(_, left, right)| (literal(left), literal(right))).collect(), outputs, inputs }
+        Gates {
+            gates: gates.iter().map(|&(_, left, right)| (literal(left), literal(right))).collect(),
+            outputs,
+            inputs,
+        }
     }
 }
 
@@ -92,12 +98,23 @@ impl Program {
     /// Lanes in which `constraint` is false are dropped.
     pub fn new(aig: &Aig, given: &[Lit], outputs: &[Lit], constraint: Lit) -> Program {
         let circuit = Gates::new(aig, given, &[outputs, &[constraint]].concat());
-        let group = |&lit: &Lit| aig.leaf(lit).filter(|leaf| leaf.kind != LeafKind::Choice).map_or(u32::MAX, |leaf| leaf.register);
+        let group = |&lit: &Lit| {
+            aig.leaf(lit).filter(|leaf| leaf.kind != LeafKind::Choice).map_or(u32::MAX, |leaf| leaf.register)
+        };
         let nodes = 1 + given.len() + circuit.inputs.len() + circuit.gates.len();
         let mut truth = vec![[0; WORDS]; nodes * 2];
         truth[1] = [u64::MAX; WORDS];
         let (groups, needed) = (circuit.inputs.iter().map(group).collect(), vec![[0; WORDS]; nodes]);
-        Program { circuit, given: given.len(), groups, pending: Vec::new(), batch: Vec::new(), truth, needed, rows: Default::default() }
+        Program {
+            circuit,
+            given: given.len(),
+            groups,
+            pending: Vec::new(),
+            batch: Vec::new(),
+            truth,
+            needed,
+            rows: Default::default(),
+        }
     }
 
     pub fn inputs(&self) -> &[Lit] {
@@ -148,33 +165,53 @@ impl Program {
             self.truth[2 * node + 1] = zip(self.truth[a ^ 1], self.truth[b ^ 1], |a, b| a | b);
         }
         let (outputs, constraint) = self.circuit.outputs.split_at(self.circuit.outputs.len() - 1);
-        let used: Lanes = std::array::from_fn(|word| u64::MAX.checked_shl(count.saturating_sub(word * 64) as u32).map_or(u64::MAX, |unused| !unused));
+        let used: Lanes = std::array::from_fn(|word| {
+            u64::MAX.checked_shl(count.saturating_sub(word * 64) as u32).map_or(u64::MAX, |unused| !unused)
+        });
         let alive = zip(used, self.truth[constraint[0] as usize ^ 1], |used, dead| used & !dead);
-        let unsure = self.circuit.outputs.iter().fold([0; WORDS], |so_far, &output| zip(so_far, unknown(&self.truth, output), |a, b| a | b));
+        let unsure = self
+            .circuit
+            .outputs
+            .iter()
+            .fold([0; WORDS], |so_far, &output| zip(so_far, unknown(&self.truth, output), |a, b| a | b));
         let (open, settled) = (zip(alive, unsure, |a, b| a & b), zip(alive, unsure, |a, b| a & !b));
 
         let (output_words, input_words) = (outputs.len().div_ceil(64), self.input_words());
         unload(&mut self.rows[0], settled, outputs.len(), |at| self.truth[outputs[at] as usize]);
         for lane in lanes_of(settled) {
             let record = &self.batch[lane * stride..][..stride];
-            let (outputs, inputs) = (&self.rows[0][lane * output_words..][..output_words], &record[stride - 2 * input_words..][..input_words]);
+            let (outputs, inputs) = (
+                &self.rows[0][lane * output_words..][..output_words],
+                &record[stride - 2 * input_words..][..input_words],
+            );
             found(Outcome { tag: record[0] as u32, outputs, inputs });
         }
         let splits = open != [0; WORDS];
         if splits {
             self.split_open(open);
         }
-        self.circuit.gates.len() as u64 * if splits { 6 } else { 3 } + (count * (stride + output_words) * 10) as u64 + 300
+        self.circuit.gates.len() as u64 * if splits { 6 } else { 3 }
+            + (count * (stride + output_words) * 10) as u64
+            + 300
     }
 
     /// Turns the rows of the batch into one set of lanes per leaf.
     fn load(&mut self, count: usize) {
         let (stride, given_words, input_words) = (self.stride(), self.given_words(), self.input_words());
-        let parts = [(1, self.given, 1, 0), (1 + given_words, self.groups.len(), 1 + self.given, 0), (1 + given_words + input_words, self.groups.len(), 1 + self.given, 1)];
+        let parts = [
+            (1, self.given, 1, 0),
+            (1 + given_words, self.groups.len(), 1 + self.given, 0),
+            (1 + given_words + input_words, self.groups.len(), 1 + self.given, 1),
+        ];
         for (offset, leaves, first_node, negated) in parts {
-            for (word, group) in (0..leaves.div_ceil(64)).flat_map(|word| (0..count.div_ceil(64)).map(move |group| (word, group))) {
+            for (word, group) in
+                (0..leaves.div_ceil(64)).flat_map(|word| (0..count.div_ceil(64)).map(move |group| (word, group)))
+            {
                 let mut square = [0; 64];
-                square.iter_mut().zip(self.batch[group * 64 * stride..].chunks_exact(stride)).for_each(|(row, lane)| *row = lane[offset + word]);
+                square
+                    .iter_mut()
+                    .zip(self.batch[group * 64 * stride..].chunks_exact(stride))
+                    .for_each(|(row, lane)| *row = lane[offset + word]);
                 transpose(&mut square);
                 for (leaf, lanes) in (word * 64..leaves).zip(square) {
                     self.truth[2 * (first_node + leaf) + negated][group] = lanes;
@@ -208,7 +245,8 @@ impl Program {
         for lane in lanes_of(open) {
             let mut inputs = ones(&self.rows[1][lane * words..][..words]).peekable();
             let group = inputs.peek().map(|&first| self.groups[first]);
-            let chosen: smallvec::SmallVec<[usize; MAX_SPLIT]> = inputs.take_while(|&input| Some(self.groups[input]) == group).take(MAX_SPLIT).collect();
+            let chosen: smallvec::SmallVec<[usize; MAX_SPLIT]> =
+                inputs.take_while(|&input| Some(self.groups[input]) == group).take(MAX_SPLIT).collect();
             split(&mut self.pending, &self.batch[lane * stride..][..stride], words, &chosen);
         }
     }
@@ -235,7 +273,9 @@ fn lanes_of(lanes: Lanes) -> smallvec::SmallVec<[usize; LANES]> {
 fn unload(rows: &mut Vec<u64>, wanted: Lanes, signals: usize, signal: impl Fn(usize) -> Lanes) {
     let words = signals.div_ceil(64);
     rows.resize(LANES * words, 0);
-    for (word, group) in (0..words).flat_map(|word| (0..WORDS).map(move |group| (word, group))).filter(|&(_, group)| wanted[group] != 0) {
+    for (word, group) in
+        (0..words).flat_map(|word| (0..WORDS).map(move |group| (word, group))).filter(|&(_, group)| wanted[group] != 0)
+    {
         let mut square = [0; 64];
         square.iter_mut().zip(word * 64..signals).for_each(|(row, at)| *row = signal(at)[group]);
         transpose(&mut square);

@@ -30,7 +30,10 @@ pub fn aiger(context: Context<'_>, task: &Task) -> Searched<Vec<u8>> {
     let first_values: Vec<(Lit, Lit)> = unset.map(|now| (now, aig.add_free(LeafKind::Input))).collect();
     let input_count = aig.len() - 1;
     let starts_true = |now: &Lit| initial.get(now) == Some(&true);
-    machine.latches.iter().for_each(|(now, _)| copy.fix(*now, aig.add_free(LeafKind::Now).negated_if(starts_true(now))));
+    machine
+        .latches
+        .iter()
+        .for_each(|(now, _)| copy.fix(*now, aig.add_free(LeafKind::Now).negated_if(starts_true(now))));
     let started = copy.copy(&machine.aig, &mut aig, started);
     for (now, first) in first_values {
         let stored = copy.copy(&machine.aig, &mut aig, now);

@@ -14,6 +14,9 @@ type Cube = Vec<Lit>;
 /// A solver is rebuilt after this many temporary clauses, which pile up in it.
 const RECYCLE_AFTER: usize = 500;
 
+/// Generalisation ends once this many literals in a row could not be dropped.
+const MAX_FAILED_DROPS: usize = 8;
+
 /// Covers the states that can be reached in at most as many steps as its index.
 struct Frame {
     /// The lemmas that hold up to this frame and no further.
@@ -142,7 +145,9 @@ impl Ic3<'_> {
                 Some((left, right)) if !lit.is_negated() => pending.extend([left, right]),
                 Some((left, right)) => {
                     let reasons = [!left, !right].into_iter().filter(|&reason| valuation.get(aig, reason));
-                    pending.extend(reasons.min_by_key(|reason| !(justified.contains(reason) || self.machine.is_input(*reason))));
+                    pending.extend(
+                        reasons.min_by_key(|reason| !(justified.contains(reason) || self.machine.is_input(*reason))),
+                    );
                 }
             }
         }
@@ -156,7 +161,9 @@ impl Ic3<'_> {
         while let Some((Reverse(level), index)) = queue.pop() {
             let cube = obligations[index].cube.clone();
             if self.has_start(&cube) {
-                let chain = std::iter::successors(Some(&obligations[index]), |found| found.successor.map(|at| &obligations[at]));
+                let chain = std::iter::successors(Some(&obligations[index]), |found| {
+                    found.successor.map(|at| &obligations[at])
+                });
                 let mut witness: Witness = chain.map(|found| found.inputs.clone()).collect();
                 witness[0].extend(cube.into_iter().filter(|lit| !lit.is_negated()));
                 return Ok(Some(witness));
@@ -173,7 +180,7 @@ impl Ic3<'_> {
                     }
                 },
             };
-            queue.extend((holds_to < top && crate::knob("REQ", 1) == 1).then_some((Reverse(holds_to + 1), index)));
+            queue.extend((holds_to < top).then_some((Reverse(holds_to + 1), index)));
         }
         Ok(None)
     }
@@ -185,7 +192,7 @@ impl Ic3<'_> {
         let mut failures = 0;
         for lit in candidates {
             let smaller: Cube = cube.iter().copied().filter(|&other| other != lit).collect();
-            if smaller.len() < cube.len() && failures < crate::knob("ATT", 8) && !self.has_start(&smaller) {
+            if smaller.len() < cube.len() && failures < MAX_FAILED_DROPS && !self.has_start(&smaller) {
                 (cube, failures) = self.blocked(&smaller, level)?.map_or((cube, failures + 1), |core| (core, 0));
             }
         }

@@ -38,7 +38,9 @@ pub fn solve(engine: Engine, context: Context<'_>, task: &Task, budget: &Budget)
         // The way to a dead end is promised to be a shortest one.
         witness = unroll::decide(&safety, usize::MAX, false, budget)?;
     }
-    Ok(witness.map_or(Answer::No, |witness: Witness| Answer::Yes((task.evidence != Evidence::Nothing).then(|| safety.trace(&witness)))))
+    Ok(witness.map_or(Answer::No, |witness: Witness| {
+        Answer::Yes((task.evidence != Evidence::Nothing).then(|| safety.trace(&witness)))
+    }))
 }
 
 fn product(context: Context<'_>, task: &Task, budget: &Budget) -> Searched<(Machine, crate::circuit::System)> {
@@ -53,7 +55,9 @@ fn product(context: Context<'_>, task: &Task, budget: &Budget) -> Searched<(Mach
 pub(super) fn question(context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Safety> {
     let aig = context.aig;
     match (task.goal, &task.linear) {
-        (Goal::Reach(bad), _) => Ok(Safety::reach(product(context, task, budget)?.0, |machine| machine.import(aig, bad))),
+        (Goal::Reach(bad), _) => {
+            Ok(Safety::reach(product(context, task, budget)?.0, |machine| machine.import(aig, bad)))
+        }
         (Goal::DeadEnd, _) => {
             let (machine, system) = product(context, task, budget)?;
             let circuit = dead_end_circuit(aig, &system, budget)?;
@@ -72,7 +76,11 @@ pub(super) fn question(context: Context<'_>, task: &Task, budget: &Budget) -> Se
                 return Ok(Safety::reach(machine, |_| done));
             }
             let justice = system.justice.iter().map(|&lit| machine.import(aig, lit)).collect();
-            let compassion = system.compassion.iter().map(|&(demand, answer)| (machine.import(aig, demand), machine.import(aig, answer))).collect();
+            let compassion = system
+                .compassion
+                .iter()
+                .map(|&(demand, answer)| (machine.import(aig, demand), machine.import(aig, answer)))
+                .collect();
             Ok(Safety::fair_loop(machine, justice, compassion, done))
         }
         _ => Err(NOT_LINEAR),

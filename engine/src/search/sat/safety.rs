@@ -63,7 +63,12 @@ impl Safety {
     pub fn trace(&self, witness: &Witness) -> BitTrace {
         let Machine { aig, latches, .. } = &self.machine;
         let (mut valuation, mut steps) = (Valuation::default(), Vec::<FxHashSet<Lit>>::new());
-        let mut state: Vec<Lit> = witness[0].iter().chain(&self.initial).copied().filter(|&lit| !self.machine.is_input(lit) && !lit.is_negated()).collect();
+        let mut state: Vec<Lit> = witness[0]
+            .iter()
+            .chain(&self.initial)
+            .copied()
+            .filter(|&lit| !self.machine.is_input(lit) && !lit.is_negated())
+            .collect();
         let (mut before_loop, mut is_closed) = (0, false);
         for inputs in witness {
             state.extend(inputs.iter().filter(|&&leaf| self.machine.is_input(leaf)));

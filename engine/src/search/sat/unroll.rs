@@ -25,7 +25,8 @@ impl<'a> Unrolling<'a> {
     fn new(safety: &'a Safety, from_start: bool, budget: &'a Budget) -> Self {
         let machine = &safety.machine;
         let next_of: FxHashMap<Lit, Lit> = machine.latches.iter().copied().collect();
-        let (mut walker, mut latches, mut leaves, mut pending) = (Walker::default(), Vec::new(), Vec::new(), vec![safety.bad, machine.step]);
+        let (mut walker, mut latches, mut leaves, mut pending) =
+            (Walker::default(), Vec::new(), Vec::new(), vec![safety.bad, machine.step]);
         while let Some(root) = pending.pop() {
             walker.walk(&machine.aig, [root], |lit, _| {
                 leaves.extend(machine.aig.leaf(lit).map(|_| lit));
@@ -35,7 +36,16 @@ impl<'a> Unrolling<'a> {
         }
         let mut frame = Rewrite::default();
         safety.initial.iter().filter(|_| from_start).for_each(|&lit| frame.fix(lit, Lit::TRUE));
-        let mut unrolling = Unrolling { safety, aig: Aig::default(), solver: Solver::new(budget), frame, latches, leaves, copies: Vec::new(), budget };
+        let mut unrolling = Unrolling {
+            safety,
+            aig: Aig::default(),
+            solver: Solver::new(budget),
+            frame,
+            latches,
+            leaves,
+            copies: Vec::new(),
+            budget,
+        };
         unrolling.open_frame();
         unrolling
     }
@@ -73,21 +83,34 @@ impl<'a> Unrolling<'a> {
 
     fn witness(&self) -> Witness {
         let is_true = |copy: Lit| self.aig.leaf(copy).is_some() && self.solver.value(copy);
-        let step = |copies: &Vec<Lit>| self.leaves.iter().zip(copies).filter(|(_, copy)| is_true(**copy)).map(|(leaf, _)| *leaf).collect();
+        let step = |copies: &Vec<Lit>| {
+            self.leaves.iter().zip(copies).filter(|(_, copy)| is_true(**copy)).map(|(leaf, _)| *leaf).collect()
+        };
         self.copies.iter().map(step).collect()
     }
 
     /// Forbids a repeated state that the last solution has, if it has one. This makes induction complete.
     fn forbid_repeat(&mut self) -> bool {
         let state = |copies: &Vec<Lit>| -> Vec<Lit> {
-            self.leaves.iter().zip(copies).filter(|(leaf, _)| !self.safety.machine.is_input(**leaf)).map(|(_, copy)| *copy).collect()
+            self.leaves
+                .iter()
+                .zip(copies)
+                .filter(|(leaf, _)| !self.safety.machine.is_input(**leaf))
+                .map(|(_, copy)| *copy)
+                .collect()
         };
         let mut valuation = crate::circuit::Valuation::default();
         valuation.restart(&self.aig);
-        self.copies.iter().flatten().filter(|&&copy| self.aig.leaf(copy).is_some()).for_each(|&leaf| valuation.set(leaf, self.solver.value(leaf)));
+        self.copies
+            .iter()
+            .flatten()
+            .filter(|&&copy| self.aig.leaf(copy).is_some())
+            .for_each(|&leaf| valuation.set(leaf, self.solver.value(leaf)));
         let (states, mut seen): (Vec<Vec<Lit>>, _) = (self.copies.iter().map(state).collect(), FxHashMap::default());
         let mut values = |state: &[Lit]| state.iter().map(|&bit| valuation.get(&self.aig, bit)).collect::<Vec<bool>>();
-        let Some((a, b)) = states.iter().find_map(|state| Some((seen.insert(values(state), state)?, state))) else { return false };
+        let Some((a, b)) = states.iter().find_map(|state| Some((seen.insert(values(state), state)?, state))) else {
+            return false;
+        };
         let same = crate::circuit::vector::equal(&mut self.aig, a, b);
         self.solver.require(&self.aig, !same);
         true

@@ -58,7 +58,9 @@ impl<'a> Builder<'a> {
         while let Some(lit) = pending.pop() {
             let is_private = matches!(self.nodes.get(&lit.node()), Some((1, None)));
             match self.aig.operands(lit) {
-                Some((left, right)) if is_private && !lit.is_negated() && self.aig.as_mux(lit).is_none() => pending.extend([left, right]),
+                Some((left, right)) if is_private && !lit.is_negated() && self.aig.as_mux(lit).is_none() => {
+                    pending.extend([left, right])
+                }
                 _ => factors.push(self.build(manager, lit)?),
             }
         }

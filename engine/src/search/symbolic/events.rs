@@ -11,6 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::budget::{Budget, Searched};
 use crate::circuit::{Aig, LeafKind, Lit, Rewrite, System, Walker};
 
+/// A split is worth having if its parts change, on average, at most this share of what the whole does.
+const MAX_CHANGED_PERCENT: usize = 60;
+
 /// A selector has at most this many bits, and only this many are tried.
 const MAX_SELECTOR_BITS: usize = 9;
 const MAX_SELECTORS: usize = 6;
@@ -82,7 +85,7 @@ impl Splitter<'_> {
     fn is_gain<'a>(&self, whole: &Alternative, parts: impl ExactSizeIterator<Item = &'a Alternative>) -> bool {
         let (count, before) = (parts.len(), whole.kept.count_zeroes(..));
         let after: usize = parts.map(|part| part.kept.count_zeroes(..)).sum();
-        count > 1 && after * 100 <= before * count * crate::knob("GAIN", 60) as usize && before > 0
+        count > 1 && after * 100 <= before * count * MAX_CHANGED_PERCENT && before > 0
     }
 
     /// The registers that most conjuncts read, with their current or input leaves.
@@ -101,9 +104,13 @@ impl Splitter<'_> {
                 }
             }
         }
-        let mut found: Vec<_> = readers.into_values().filter(|(count, bits)| count * 3 >= sample.len() && bits.len() <= MAX_SELECTOR_BITS).collect();
+        let mut found: Vec<_> = readers
+            .into_values()
+            .filter(|(count, bits)| count * 3 >= sample.len() && bits.len() <= MAX_SELECTOR_BITS)
+            .collect();
         // A variable that steps on by itself is a program counter, not a scheduler: nothing interleaves under it.
-        let steps: FxHashMap<Lit, Lit> = self.system.latches.iter().filter_map(|latch| Some((latch.now, latch.step?))).collect();
+        let steps: FxHashMap<Lit, Lit> =
+            self.system.latches.iter().filter_map(|latch| Some((latch.now, latch.step?))).collect();
         found.retain(|(_, bits)| {
             let read = walker.leaves(self.aig, bits.iter().filter_map(|bit| steps.get(bit).copied()));
             read.iter().all(|(_, leaf)| leaf.kind == LeafKind::Choice)
@@ -132,10 +139,12 @@ impl Splitter<'_> {
             for code in 0..1 << bits.len() {
                 let values: Vec<Lit> = (0..).zip(&bits).map(|(at, bit)| bit.negated_if(code >> at & 1 == 0)).collect();
                 let Some(mut part) = self.cofactor(whole, &values)? else { continue };
-                let (selected_by, guard): (Vec<Lit>, Vec<Lit>) = values.iter().partition(|&&lit| self.aig.kind(lit) == Some(LeafKind::Input));
+                let (selected_by, guard): (Vec<Lit>, Vec<Lit>) =
+                    values.iter().partition(|&&lit| self.aig.kind(lit) == Some(LeafKind::Input));
                 part.rest.extend(guard);
                 // The spare patterns of an input repeat its values, and justice cannot tell them apart either.
-                let justice: Vec<Lit> = self.system.justice.iter().map(|&lit| self.rewrite.apply(self.aig, lit)).collect();
+                let justice: Vec<Lit> =
+                    self.system.justice.iter().map(|&lit| self.rewrite.apply(self.aig, lit)).collect();
                 if !seen.insert((part.rest.clone(), part.kept.clone(), justice)) {
                     continue;
                 }
@@ -179,7 +188,9 @@ impl Splitter<'_> {
         for (at, &conjunct) in whole.rest.iter().enumerate() {
             let mut parts = self.alternatives(&base, conjunct)?;
             if self.is_gain(whole, parts.iter()) {
-                parts.iter_mut().for_each(|part| part.rest.extend(whole.rest[..at].iter().chain(&whole.rest[at + 1..])));
+                parts
+                    .iter_mut()
+                    .for_each(|part| part.rest.extend(whole.rest[..at].iter().chain(&whole.rest[at + 1..])));
                 return Ok(Some(parts));
             }
         }
@@ -196,13 +207,22 @@ impl Splitter<'_> {
         }
         for (kept, alternatives) in groups {
             self.rewrite.reset();
-            kept.ones().map(|index| self.system.latches[index]).for_each(|latch| self.rewrite.fix(latch.next, latch.now));
+            kept.ones()
+                .map(|index| self.system.latches[index])
+                .for_each(|latch| self.rewrite.fix(latch.next, latch.now));
             // What all the alternatives share stays outside their disjunction, as separate conjuncts.
             let mut occurrences = FxHashMap::<Lit, usize>::default();
-            alternatives.iter().flat_map(|rest| FxHashSet::from_iter(rest)).for_each(|&lit| *occurrences.entry(lit).or_default() += 1);
+            alternatives
+                .iter()
+                .flat_map(|rest| FxHashSet::from_iter(rest))
+                .for_each(|&lit| *occurrences.entry(lit).or_default() += 1);
             let is_shared = |lit: &Lit| occurrences[lit] == alternatives.len();
-            let own: Vec<Lit> = alternatives.iter().map(|rest| self.aig.all(rest.iter().copied().filter(|lit| !is_shared(lit)))).collect();
-            let parts: Vec<Lit> = alternatives[0].iter().copied().filter(is_shared).chain([self.aig.any(own)]).collect();
+            let own: Vec<Lit> = alternatives
+                .iter()
+                .map(|rest| self.aig.all(rest.iter().copied().filter(|lit| !is_shared(lit))))
+                .collect();
+            let parts: Vec<Lit> =
+                alternatives[0].iter().copied().filter(is_shared).chain([self.aig.any(own)]).collect();
             let images: Vec<Lit> = parts.into_iter().map(|lit| self.rewrite.apply(self.aig, lit)).collect();
             self.budget.spend(self.rewrite.size() as u64 * 20)?;
             let mut conjuncts = self.aig.conjuncts(images);

@@ -16,6 +16,9 @@ use crate::bdd::{self, Bdd, Local};
 use crate::budget::{Budget, Searched};
 use crate::circuit::{Aig, BitTrace, Latch, Lit, System, Walker};
 
+/// Rings save a second search for a trace, but past this size they slow down every collection and reordering.
+const MAX_RING_NODES: usize = 20_000;
+
 pub struct Symbolic {
     diagrams: Diagrams,
     /// The states at each distance from the start, as far as they have been needed, and their union.
@@ -67,19 +70,18 @@ impl Symbolic {
 
     /// Finds more reachable states. Returns a set that holds all the new ones.
     fn advance(&mut self) -> Searched<Bdd> {
-        if self.diagrams.relations.len() > 1 && crate::knob("SAT", 1) == 1 {
+        if self.diagrams.relations.len() > 1 {
             let relations = self.diagrams.relations.iter();
-            let events: Vec<Local<'_>> = relations.map(|found| Local { stages: &found.forward, touches: &found.touches }).collect();
+            let events: Vec<Local<'_>> =
+                relations.map(|found| Local { stages: &found.forward, touches: &found.touches }).collect();
             self.is_complete = self.diagrams.manager.saturate(&mut self.reached, &events)?;
-            if crate::knob("LOG", 0) > 0 { eprintln!("saturate {} size {} steps {}", self.is_complete, self.diagrams.manager.size(&self.reached), self.statistics().steps); }
             return Ok(self.reached.clone());
         }
         let image = self.diagrams.image(&self.frontier)?;
         let manager = &mut self.diagrams.manager;
         let (ring, reached) = (manager.minus(&image, &self.reached)?, manager.or(&image, &self.reached)?);
-        self.frontier = match crate::knob("FRONT", 1) { 0 => ring.clone(), 1 => manager.restrict(&ring, &self.reached.not())?, _ => image };
-        if crate::knob("LOG", 0) > 1 { eprintln!("ring size {} front {} reach {} steps {}", manager.size(&ring), manager.size(&self.frontier), manager.size(&reached), manager.statistics().steps); }
-        if self.within_rings == self.reached && self.ring_nodes < crate::knob("RINGS", 20_000) as usize && !ring.is_false() {
+        self.frontier = manager.restrict(&ring, &self.reached.not())?;
+        if self.within_rings == self.reached && self.ring_nodes < MAX_RING_NODES && !ring.is_false() {
             self.ring_nodes += manager.size(&ring);
             self.within_rings = reached.clone();
             self.rings.push(ring.clone());
@@ -91,7 +93,9 @@ impl Symbolic {
     /// The states of `among` that `wanted` describes, or without it those that are dead ends.
     fn hits(&mut self, wanted: Option<&Bdd>, among: &Bdd) -> Searched<Bdd> {
         match wanted {
-            Some(wanted) if self.diagrams.manager.intersects(wanted, among)? => self.diagrams.manager.and(wanted, among),
+            Some(wanted) if self.diagrams.manager.intersects(wanted, among)? => {
+                self.diagrams.manager.and(wanted, among)
+            }
             Some(_) => Ok(Bdd::FALSE),
             None => self.diagrams.stuck(&Bdd::TRUE, among, None),
         }
@@ -99,7 +103,9 @@ impl Symbolic {
 
     /// Readies the relations for backward search, which never leaves the reachable states.
     fn simplify(&mut self) -> Searched<()> {
-        if !self.is_simplified && crate::knob("CARE", 1) == 1 && let [relation] = &mut self.diagrams.relations[..] {
+        if !self.is_simplified
+            && let [relation] = &mut self.diagrams.relations[..]
+        {
             relation.assume(&mut self.diagrams.manager, &self.reached)?;
         }
         self.is_simplified = true;
@@ -114,7 +120,16 @@ impl Space for Symbolic {
 
     fn new(aig: &Aig, system: &System, budget: &Budget) -> Searched<Self> {
         let diagrams = Diagrams::new(aig, system, budget)?;
-        Ok(Symbolic { diagrams, rings: Vec::new(), within_rings: Bdd::FALSE, ring_nodes: 0, frontier: Bdd::FALSE, reached: Bdd::FALSE, is_complete: false, is_simplified: false })
+        Ok(Symbolic {
+            diagrams,
+            rings: Vec::new(),
+            within_rings: Bdd::FALSE,
+            ring_nodes: 0,
+            frontier: Bdd::FALSE,
+            reached: Bdd::FALSE,
+            is_complete: false,
+            is_simplified: false,
+        })
     }
 
     fn find(&mut self, aig: &Aig, target: Target, want_path: bool) -> Searched<Option<Vec<Vec<bool>>>> {
@@ -188,7 +203,7 @@ impl Space for Symbolic {
     fn before(&mut self, set: &Bdd, within: &Bdd, via: Option<usize>) -> Searched<Bdd> {
         self.simplify()?;
         // The successors of reachable states are reachable, so the target may be anything elsewhere.
-        let target = if crate::knob("RT", 1) == 1 { self.smaller(set)? } else { set.clone() };
+        let target = self.smaller(set)?;
         let stuck = self.diagrams.stuck(&target, within, via)?;
         self.minus(within, &stuck)
     }
@@ -199,7 +214,7 @@ impl Space for Symbolic {
         let events = self.diagrams.relations.len();
         let (mut frontier, mut index, mut quiet) = (goal.clone(), 0, 0);
         while quiet < events && !open.is_false() {
-            let target = if events == 1 && crate::knob("RT", 1) == 1 { self.smaller(&frontier)? } else { frontier.clone() };
+            let target = if events == 1 { self.smaller(&frontier)? } else { frontier.clone() };
             let new = self.diagrams.preimage(index, &target, None).and_then(|earlier| self.and(&earlier, &open))?;
             (index, quiet) = ((index + 1) % events, if new.is_false() { quiet + 1 } else { 0 });
             (found, open) = (self.or(&found, &new)?, self.minus(&open, &new)?);
@@ -258,22 +273,39 @@ impl Symbolic {
 
 /// The states with no successor, as a circuit that `mux` builds from a state leaf and two literals.
 /// It is exact on the reachable states.
-pub fn dead_end_circuit(aig: &Aig, system: &System, budget: &Budget) -> Searched<impl FnOnce(&mut dyn FnMut(Lit, Lit, Lit) -> Lit) -> Lit + use<>> {
+pub fn dead_end_circuit(
+    aig: &Aig,
+    system: &System,
+    budget: &Budget,
+) -> Searched<impl FnOnce(&mut dyn FnMut(Lit, Lit, Lit) -> Lit) -> Lit + use<>> {
     // One step is all that matters, so a latch needs its function only if a constraint looks at its next value.
-    let steps: rustc_hash::FxHashMap<Lit, Lit> = system.latches.iter().filter_map(|latch| Some((latch.next, latch.step?))).collect();
+    let steps: rustc_hash::FxHashMap<Lit, Lit> =
+        system.latches.iter().filter_map(|latch| Some((latch.next, latch.step?))).collect();
     let (mut walker, mut read, mut pending) = (Walker::default(), FxHashSet::default(), system.trans.clone());
     while let Some(root) = pending.pop() {
         walker.walk(aig, [root], |lit, _| pending.extend(steps.get(&lit).filter(|_| read.insert(lit))));
     }
-    let one_step = |latch: &Latch| Latch { init: None, step: latch.step.filter(|_| read.contains(&latch.next)), ..*latch };
+    let one_step =
+        |latch: &Latch| Latch { init: None, step: latch.step.filter(|_| read.contains(&latch.next)), ..*latch };
     let latches = system.latches.iter().map(one_step).collect();
-    let system = System { latches, bounds: system.bounds.clone(), trans: system.trans.clone(), known: system.known.clone(), ..System::default() };
+    let system = System {
+        latches,
+        bounds: system.bounds.clone(),
+        trans: system.trans.clone(),
+        known: system.known.clone(),
+        ..System::default()
+    };
     let mut diagrams = Diagrams::new(aig, &system, budget)?;
     diagrams.prepare()?;
     let plausible = diagrams.plausible()?;
     let dead = diagrams.stuck(&Bdd::TRUE, &plausible, None)?;
     let dead = diagrams.manager.restrict(&dead, &plausible)?;
     Ok(move |mux: &mut dyn FnMut(Lit, Lit, Lit) -> Lit| {
-        diagrams.manager.fold(&dead, Lit::TRUE, |lit| !lit, |var, low, high| mux(diagrams.sources[var.slot()], high, low))
+        diagrams.manager.fold(
+            &dead,
+            Lit::TRUE,
+            |lit| !lit,
+            |var, low, high| mux(diagrams.sources[var.slot()], high, low),
+        )
     })
 }

@@ -10,8 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::Leaf;
 
-/// The search for a better arrangement stops after about this many steps.
+/// The search for a better arrangement stops after about this many steps, or this many passes over the blocks.
 const MAX_WORK: usize = 3_000_000;
+const MAX_PASSES: usize = 4;
+
+/// Variables that meet are interleaved from this width on, and count as data from the second.
+const INTERLEAVED_BITS: u32 = 4;
+const DATA_BITS: u32 = 6;
+
+/// What carrying information up a level costs, where carrying it down costs 1.
+const UPWARD_COST: f64 = 4.0;
 
 /// One part of the relation: the slots that it reads, in the order of a depth-first walk, and one that it defines.
 pub struct Part {
@@ -40,12 +48,7 @@ pub fn static_order(slots: &[Leaf], parts: &[Part]) -> Vec<u32> {
     let pulled = [pulled_together(declared.clone(), &nets), pulled_together(walked, &nets)];
     let reversed = pulled.clone().map(|order| order.into_iter().rev().collect());
     let costed = [declared].into_iter().chain(pulled).chain(reversed).map(|order| (cost(&order, &nets), order));
-    let costed: Vec<_> = costed.collect();
-    let mut order = match crate::knob("ORDER", 0) {
-        1 => improved(costed[0].1.clone(), &nets),
-        2 => costed.into_iter().map(|c| improved(c.1, &nets)).min_by(|a, b| cost(a, &nets).total_cmp(&cost(b, &nets))).unwrap(),
-        _ => improved(costed.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1).unwrap_or_default(), &nets),
-    };
+    let mut order = improved(costed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1).unwrap_or_default(), &nets);
     order.sort_by_key(|&block| is_data[block]);
     let mut order: Vec<u32> = order.into_iter().flat_map(|block| &blocks[block]).map(|&slot| slot as u32).collect();
     order.sort_by_key(|&slot| slots[slot as usize].place.unwrap_or(u32::MAX));
@@ -57,15 +60,21 @@ fn nets(parts: &[Part], block_of: &[usize], blocks: &[Vec<usize>]) -> Vec<Net> {
     let (mut together, mut readers) = (BTreeMap::<Vec<usize>, f64>::new(), vec![BTreeSet::new(); blocks.len()]);
     for part in parts {
         let members: BTreeSet<usize> = part.reads.iter().map(|&slot| block_of[slot]).collect();
-        let share = part.defines.map_or(1.0, |_| crate::knob("FN", 5) as f64 / 10.0);
-        part.defines.inspect(|&slot| members.iter().for_each(|&member| readers[member].extend([member, block_of[slot]])));
+        // A definition is also counted in the steering nets.
+        let share = if part.defines.is_some() { 0.5 } else { 1.0 };
+        part.defines
+            .inspect(|&slot| members.iter().for_each(|&member| readers[member].extend([member, block_of[slot]])));
         if members.len() > 1 {
-            *together.entry(members.iter().copied().collect()).or_default() += share / (members.len() as f64 - 1.0).powf(crate::knob("NETPOW", 5) as f64 / 10.0);
+            *together.entry(members.iter().copied().collect()).or_default() +=
+                share / (members.len() as f64 - 1.0).sqrt();
         }
     }
-    let steering = readers.into_iter().enumerate().filter(|(_, readers)| readers.len() > 1).map(|(source, readers)| {
-        Net { blocks: readers.into_iter().collect(), source: Some(source), weight: (blocks[source].len() as f64).powf(crate::knob("BITPOW", 5) as f64 / 10.0) }
-    });
+    let steering =
+        readers.into_iter().enumerate().filter(|(_, readers)| readers.len() > 1).map(|(source, readers)| Net {
+            blocks: readers.into_iter().collect(),
+            source: Some(source),
+            weight: (blocks[source].len() as f64).sqrt(),
+        });
     together.into_iter().map(|(blocks, weight)| Net { blocks, source: None, weight }).chain(steering).collect()
 }
 
@@ -77,7 +86,9 @@ fn blocks(slots: &[Leaf]) -> (Vec<Vec<usize>>, Vec<bool>) {
         *width = (*width).max(leaf.bit + 1);
         registers.insert(leaf.register);
     }
-    let is_wide = |family| widths.get(&family).is_some_and(|(width, registers)| *width >= crate::knob("WIDE", 4) as u32 && registers.len() > 1);
+    let is_wide = |family| {
+        widths.get(&family).is_some_and(|(width, registers)| *width >= INTERLEAVED_BITS && registers.len() > 1)
+    };
     let mut by_register: Vec<usize> = (0..slots.len()).collect();
     by_register.sort_by_key(|&slot| slots[slot].register);
     let (mut blocks, mut is_data, mut index) = (Vec::<Vec<usize>>::new(), Vec::new(), FxHashMap::default());
@@ -87,7 +98,7 @@ fn blocks(slots: &[Leaf]) -> (Vec<Vec<usize>>, Vec<bool>) {
         let at = *index.entry((wide, if wide { family } else { register })).or_insert(blocks.len());
         if at == blocks.len() {
             blocks.push(Vec::new());
-            is_data.push(wide && widths[&family].0 >= crate::knob("DATA", 6) as u32);
+            is_data.push(wide && widths[&family].0 >= DATA_BITS);
         }
         blocks[at].push(slot);
     }
@@ -105,11 +116,14 @@ fn positions(order: &[usize]) -> Vec<usize> {
 
 impl Net {
     /// Adds what it carries across each gap to `steps`, as differences. Gap `g` lies above the blocks at `g` and later.
-    fn carry(&self, place: impl Fn(usize) -> usize, sign: f64, upward: f64, steps: &mut [f64]) {
-        let (top, bottom) = self.blocks.iter().fold((usize::MAX, 0), |(top, bottom), &block| (top.min(place(block)), bottom.max(place(block))));
+    fn carry(&self, place: impl Fn(usize) -> usize, sign: f64, steps: &mut [f64]) {
+        let (top, bottom) = self
+            .blocks
+            .iter()
+            .fold((usize::MAX, 0), |(top, bottom), &block| (top.min(place(block)), bottom.max(place(block))));
         let (source, weight) = (self.source.map_or(top, place), self.weight * sign);
-        steps[top] += weight * upward;
-        steps[source] += weight - weight * upward;
+        steps[top] += weight * UPWARD_COST;
+        steps[source] += weight - weight * UPWARD_COST;
         steps[bottom] -= weight;
     }
 }
@@ -123,16 +137,16 @@ fn gap_costs(steps: &[f64]) -> impl Iterator<Item = f64> {
 }
 
 fn cost(order: &[usize], nets: &[Net]) -> f64 {
-    let (position, mut steps, upward) = (positions(order), vec![0.0; order.len()], crate::knob("UP", 40) as f64 / 10.0);
-    nets.iter().for_each(|net| net.carry(|block| position[block], 1.0, upward, &mut steps));
+    let (position, mut steps) = (positions(order), vec![0.0; order.len()]);
+    nets.iter().for_each(|net| net.carry(|block| position[block], 1.0, &mut steps));
     gap_costs(&steps).sum()
 }
 
 /// Moves each block in turn to the place where the order costs least.
 fn improved(mut order: Vec<usize>, nets: &[Net]) -> Vec<usize> {
     let (count, pins) = (order.len(), nets.iter().map(|net| net.blocks.len()).sum::<usize>());
-    let (mut work, mut unmoved, upward) = (0, 0, crate::knob("UP", 40) as f64 / 10.0);
-    for block in (0..count).cycle().take(count * crate::knob("PASSES", 4) as usize) {
+    let (mut work, mut unmoved) = (0, 0);
+    for block in (0..count).cycle().take(count * MAX_PASSES) {
         work += pins + count * 4;
         if work > MAX_WORK || unmoved == count {
             break;
@@ -143,11 +157,11 @@ fn improved(mut order: Vec<usize>, nets: &[Net]) -> Vec<usize> {
         position.iter_mut().for_each(|place| *place += usize::from(*place < from));
         let mut below = vec![0.0; count + 1];
         position[block] = count;
-        nets.iter().for_each(|net| net.carry(|block| position[block], 1.0, upward, &mut below));
+        nets.iter().for_each(|net| net.carry(|block| position[block], 1.0, &mut below));
         let mut above = below.clone();
         for net in nets.iter().filter(|net| net.blocks.binary_search(&block).is_ok()) {
-            net.carry(|block| position[block], -1.0, upward, &mut above);
-            net.carry(|other| if other == block { 0 } else { position[other] }, 1.0, upward, &mut above);
+            net.carry(|block| position[block], -1.0, &mut above);
+            net.carry(|other| if other == block { 0 } else { position[other] }, 1.0, &mut above);
         }
         let (mut relative, mut costs) = (0.0, vec![0.0]);
         for (as_above, as_below) in gap_costs(&above).zip(gap_costs(&below).skip(1)).take(count - 1) {

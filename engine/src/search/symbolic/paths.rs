@@ -35,7 +35,8 @@ impl Symbolic {
             let later = &path[path.len() - 1];
             let target = self.singleton(later);
             for index in 0..self.diagrams.relations.len() {
-                let earlier = self.diagrams.preimage(index, &target, None).and_then(|earlier| self.and(&earlier, ring))?;
+                let earlier =
+                    self.diagrams.preimage(index, &target, None).and_then(|earlier| self.and(&earlier, ring))?;
                 if !earlier.is_false() {
                     // Values that need not differ stay alike, which makes a trace easier to read.
                     path.push(self.diagrams.manager.pick(&earlier, later));
@@ -71,7 +72,9 @@ impl Symbolic {
         for index in 0..self.diagrams.relations.len() {
             let demand = self.diagrams.demand(via, index)?;
             let start = self.and(&source, &demand)?;
-            let found = self.diagrams.relations[index].image(&mut self.diagrams.manager, &start).and_then(|image| self.and(&image, into))?;
+            let found = self.diagrams.relations[index]
+                .image(&mut self.diagrams.manager, &start)
+                .and_then(|image| self.and(&image, into))?;
             if !found.is_false() {
                 return Ok(Some(self.diagrams.manager.pick(&found, state)));
             }
@@ -95,13 +98,23 @@ impl Symbolic {
     }
 
     /// Values for the slots of the inputs that lead from `state` to `following`.
-    fn inputs(&mut self, state: &State, following: &State, via: Option<usize>, preferred: &[bool]) -> Searched<Vec<bool>> {
+    fn inputs(
+        &mut self,
+        state: &State,
+        following: &State,
+        via: Option<usize>,
+        preferred: &[bool],
+    ) -> Searched<Vec<bool>> {
         let latches = 0..self.diagrams.layout.latches;
-        let ends = || latches.clone().flat_map(|slot| [(Var::now(slot), state[slot]), (Var::next(slot), following[slot])]);
+        let ends =
+            || latches.clone().flat_map(|slot| [(Var::now(slot), state[slot]), (Var::next(slot), following[slot])]);
         let manager = &mut self.diagrams.manager;
         let fix = Stage { relation: manager.minterm(ends()), cube: manager.cube(ends().map(|(var, _)| var)) };
         for index in 0..self.diagrams.relations.len() {
-            if latches.clone().any(|slot| state[slot] != following[slot] && !self.diagrams.relations[index].changes[slot]) {
+            if latches
+                .clone()
+                .any(|slot| state[slot] != following[slot] && !self.diagrams.relations[index].changes[slot])
+            {
                 continue;
             }
             let demand = self.diagrams.demand(via, index)?;

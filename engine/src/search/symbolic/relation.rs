@@ -6,7 +6,10 @@ use crate::bdd::{Bdd, Manager, Stage, Var};
 use crate::budget::Searched;
 
 /// Conjuncts are merged into a cluster until it has this many nodes.
-fn cluster_limit() -> usize { crate::knob("CLUSTER", 5000) as usize }
+const CLUSTER_NODES: usize = 5000;
+
+/// What merging all clusters within the reachable states may cost. One piece makes backward search far quicker.
+const WHOLE_NODES: u64 = 100_000;
 
 /// What the slots stand for. Those of latches come first, then inputs, then choices.
 #[derive(Clone, Copy)]
@@ -48,11 +51,15 @@ impl Relation {
         };
         let forward = schedule(manager, &clusters, changes.ones().map(Var::now).chain(inputs()).collect(), true);
         let backward = schedule(manager, &clusters, changes.ones().map(Var::next).chain(inputs()).collect(), false);
-        let read = clusters.iter().flat_map(|cluster| &cluster.support).map(|var| var.slot()).filter(|&slot| slot < layout.latches);
+        let read = clusters
+            .iter()
+            .flat_map(|cluster| &cluster.support)
+            .map(|var| var.slot())
+            .filter(|&slot| slot < layout.latches);
         let mut touched = changes.clone();
         touched.extend(read);
-        let (touches, changed_next) = (touched.ones().map(Var::now).collect(), manager.cube(changes.ones().map(Var::next)));
-        if crate::knob("LOG", 0) > 1 { eprintln!("event changes {} touches {} clusters {:?}", changes.count_ones(..), touched.count_ones(..), clusters.iter().map(|c| manager.size(&c.relation)).collect::<Vec<_>>()); }
+        let (touches, changed_next) =
+            (touched.ones().map(Var::now).collect(), manager.cube(changes.ones().map(Var::next)));
         let mut relation = Relation { selected_by, changes, touches, forward, backward, changed_next };
         // The last stage renames the slots in its cube, so that has to name every slot that changes.
         if let Some(last) = relation.forward.last_mut() {
@@ -68,7 +75,8 @@ impl Relation {
 
     pub fn image(&self, manager: &mut Manager, set: &Bdd) -> Searched<Bdd> {
         let last = self.forward.len() - 1;
-        let product = self.forward[..last].iter().try_fold(set.clone(), |so_far, stage| manager.and_exists(&so_far, stage))?;
+        let product =
+            self.forward[..last].iter().try_fold(set.clone(), |so_far, stage| manager.and_exists(&so_far, stage))?;
         manager.forward(&product, &self.forward[last])
     }
 
@@ -81,18 +89,23 @@ impl Relation {
         self.backward.iter().try_fold(target, |so_far, stage| manager.and_exists(&so_far, stage))
     }
 
+    /// The steps from the states of `care` as one diagram, if that is small.
+    fn in_one_piece(&self, manager: &mut Manager, care: &Bdd) -> Searched<Option<Bdd>> {
+        let mut whole = care.clone();
+        for cluster in self.clusters() {
+            let Some(more) = manager.small_and(&whole, cluster, WHOLE_NODES)? else { return Ok(None) };
+            whole = more;
+        }
+        Ok(Some(whole))
+    }
+
     /// Simplifies the backward clusters for use on the states of `care` alone.
     pub fn assume(&mut self, manager: &mut Manager, care: &Bdd) -> Searched<()> {
-        if crate::knob("MONO", 100000) > 0 && self.backward.len() > 1 {
-            let mut whole = Some(Stage { relation: care.clone(), cube: Bdd::TRUE });
-            for stage in &self.forward {
-                let Some(so_far) = whole else { break };
-                whole = manager.small_and(&so_far.relation, &stage.relation, crate::knob("MONO", 100000))?.map(|relation| Stage { relation, cube: Bdd::TRUE });
-            }
-            if let Some(mut whole) = whole {
-                whole.cube = self.backward.iter().try_fold(Bdd::TRUE, |all, stage| manager.and(&all, &stage.cube))?;
-                self.backward = vec![whole];
-            }
+        if self.backward.len() > 1
+            && let Some(relation) = self.in_one_piece(manager, care)?
+        {
+            let cube = self.backward.iter().try_fold(Bdd::TRUE, |all, stage| manager.and(&all, &stage.cube))?;
+            self.backward = vec![Stage { relation, cube }];
         }
         for stage in &mut self.backward {
             let simpler = manager.restrict(&stage.relation, care)?;
@@ -106,7 +119,8 @@ impl Relation {
 
 fn clusters(manager: &mut Manager, layout: Layout, groups: Vec<Vec<Bdd>>) -> Searched<Vec<Cluster>> {
     let describe = |manager: &mut Manager, relation: Bdd| Cluster { support: manager.support(&relation), relation };
-    let groups: Vec<Vec<Cluster>> = groups.into_iter().map(|group| group.into_iter().map(|bdd| describe(manager, bdd)).collect()).collect();
+    let groups: Vec<Vec<Cluster>> =
+        groups.into_iter().map(|group| group.into_iter().map(|bdd| describe(manager, bdd)).collect()).collect();
     let mut readers = vec![0usize; manager.slots()];
     groups.iter().flatten().flat_map(|cluster| &cluster.support).for_each(|var| readers[var.slot()] += 1);
     let mut merger = Merger { manager, layout, readers };
@@ -150,8 +164,13 @@ impl Merger<'_> {
     }
 
     fn join(&mut self, a: &Cluster, b: &Cluster) -> Searched<Option<Cluster>> {
-        let shared: Vec<Var> = b.support.iter().copied().filter(|var| var.slot() >= self.layout.first_choice && a.support.contains(var)).collect();
-        let limit = cluster_limit() * if shared.is_empty() { 1 } else { 4 };
+        let shared: Vec<Var> = b
+            .support
+            .iter()
+            .copied()
+            .filter(|var| var.slot() >= self.layout.first_choice && a.support.contains(var))
+            .collect();
+        let limit = CLUSTER_NODES * if shared.is_empty() { 1 } else { 4 };
         let relation = self.manager.small_and(&a.relation, &b.relation, limit as u64 * 3)?;
         let Some(relation) = relation.filter(|relation| self.manager.size(relation) <= limit) else { return Ok(None) };
         shared.iter().for_each(|var| self.readers[var.slot()] -= 1);
@@ -183,8 +202,8 @@ fn schedule(manager: &mut Manager, clusters: &[Cluster], quantified: Vec<Var>, f
     while !remaining.is_empty() {
         let score = |cluster: &Cluster| -> i64 {
             let worth = |var: &Var| {
-                let leaving = if goes[var.index()] { 1024 / i64::from(readers[var.index()]).pow(crate::knob("SPOW", 2) as u32) } else { 0 };
-                leaving - if present[var.index()] { 0 } else { crate::knob("INTRO", 512) as i64 }
+                let leaving = if goes[var.index()] { 1024 / i64::from(readers[var.index()]).pow(2) } else { 0 };
+                leaving - if present[var.index()] { 0 } else { 512 }
             };
             cluster.support.iter().map(worth).sum()
         };

@@ -40,14 +40,19 @@ impl Diagrams {
         let layout = Layout { latches: system.latches.len(), first_choice: sources.len() };
         let choices = aig.leaves_of(LeafKind::Choice);
         let leaves: Vec<Lit> = sources.iter().filter_map(|&leaf| import.image(leaf)).chain(choices).collect();
-        let mut vars: FxHashMap<usize, Var> = (0..).zip(&leaves).map(|(slot, leaf)| (leaf.node(), Var::now(slot))).collect();
+        let mut vars: FxHashMap<usize, Var> =
+            (0..).zip(&leaves).map(|(slot, leaf)| (leaf.node(), Var::now(slot))).collect();
         vars.extend((0..).zip(&system.latches).map(|(slot, latch)| (latch.next.node(), Var::next(slot))));
 
         let (mut walker, mut parts, mut unbuilt) = (Walker::default(), Vec::new(), Vec::new());
         for event in events(&mut aig, &system, budget)? {
             let groups = grouped(&aig, &event.conjuncts);
             for group in &groups {
-                let reads = walker.leaves(&aig, group.iter().copied()).iter().map(|(leaf, _)| vars[&leaf.node()].slot()).collect();
+                let reads = walker
+                    .leaves(&aig, group.iter().copied())
+                    .iter()
+                    .map(|(leaf, _)| vars[&leaf.node()].slot())
+                    .collect();
                 parts.push(Part { reads, defines: defined(&aig, group[0]).map(|leaf| vars[&leaf.node()].slot()) });
                 budget.spend(std::mem::take(&mut walker.visited) * 5)?;
             }
@@ -58,18 +63,39 @@ impl Diagrams {
         let slots: Vec<Leaf> = leaves.iter().filter_map(|&leaf| aig.leaf(leaf)).collect();
         let mut manager = Manager::new(static_order(&slots, &parts), budget);
         let hidden = manager.cube((layout.latches..slots.len()).map(Var::now));
-        if crate::knob("LOG", 0) > 0 { eprintln!("view: {} latches {} slots {} events {} gates", layout.latches, slots.len(), unbuilt.len(), aig.len()); }
-        Ok(Diagrams { manager, layout, sources, relations: Vec::new(), aig, system, import, vars, unbuilt, justice: Default::default(), hidden })
+        Ok(Diagrams {
+            manager,
+            layout,
+            sources,
+            relations: Vec::new(),
+            aig,
+            system,
+            import,
+            vars,
+            unbuilt,
+            justice: Default::default(),
+            hidden,
+        })
     }
 
     /// Builds the relations that are still missing.
     pub fn prepare(&mut self) -> Searched<()> {
-        let mut builder = Builder::new(&self.aig, &self.vars, self.unbuilt.iter().flat_map(|(event, _)| event.conjuncts.iter().copied()));
+        let mut builder = Builder::new(
+            &self.aig,
+            &self.vars,
+            self.unbuilt.iter().flat_map(|(event, _)| event.conjuncts.iter().copied()),
+        );
         while let Some((event, groups)) = self.unbuilt.last() {
             let mut build = |group: &Vec<Lit>| group.iter().map(|&lit| builder.build(&mut self.manager, lit)).collect();
             let groups = groups.iter().map(&mut build).collect::<Searched<_>>()?;
             let selected_by = event.selected_by.iter().map(|lit| (self.vars[&lit.node()], !lit.is_negated())).collect();
-            self.relations.push(Relation::new(&mut self.manager, self.layout, selected_by, event.changes.clone(), groups)?);
+            self.relations.push(Relation::new(
+                &mut self.manager,
+                self.layout,
+                selected_by,
+                event.changes.clone(),
+                groups,
+            )?);
             self.unbuilt.pop();
         }
         Ok(())
@@ -135,7 +161,11 @@ impl Diagrams {
     }
 
     pub fn image(&mut self, set: &Bdd) -> Searched<Bdd> {
-        let images = self.relations.iter().map(|relation| Ok(relation.image(&mut self.manager, set)?.not())).collect::<Searched<_>>()?;
+        let images = self
+            .relations
+            .iter()
+            .map(|relation| Ok(relation.image(&mut self.manager, set)?.not()))
+            .collect::<Searched<_>>()?;
         Ok(conjoin_all(&mut self.manager, images)?.not())
     }
 }
@@ -150,6 +180,9 @@ fn defined(aig: &Aig, conjunct: Lit) -> Option<Lit> {
 fn grouped(aig: &Aig, conjuncts: &[Lit]) -> Vec<Vec<Lit>> {
     let register = |conjunct| Some(aig.leaf(defined(aig, conjunct)?)?.register);
     let mut groups = BTreeMap::<Result<u32, usize>, Vec<Lit>>::new();
-    conjuncts.iter().enumerate().for_each(|(at, &conjunct)| groups.entry(register(conjunct).ok_or(at)).or_default().push(conjunct));
+    conjuncts
+        .iter()
+        .enumerate()
+        .for_each(|(at, &conjunct)| groups.entry(register(conjunct).ok_or(at)).or_default().push(conjunct));
     groups.into_values().collect()
 }

@@ -46,7 +46,7 @@ fn level(expr: &Expr) -> Level {
 fn needs_parentheses(parent: &Expr, operand: &Expr, first: bool) -> bool {
     let (outer, inner) = (level(parent), level(operand));
     match outer {
-        Level::Atom => inner < Level::Atom,
+        Level::Atom => inner < Level::Atom || matches!(operand.op(), Op::Temporal(_)),
         // `!G p` is clear, but `--1` would open a comment.
         Level::Unary if inner == Level::Prefix => false,
         Level::Unary => inner < Level::Unary || (inner == Level::Unary && *parent.op() == Op::Neg),

@@ -214,7 +214,7 @@ impl Splitter<'_> {
             let mut occurrences = FxHashMap::<Lit, usize>::default();
             alternatives
                 .iter()
-                .flat_map(|rest| FxHashSet::from_iter(rest))
+                .flat_map(FxHashSet::from_iter)
                 .for_each(|&lit| *occurrences.entry(lit).or_default() += 1);
             let is_shared = |lit: &Lit| occurrences[lit] == alternatives.len();
             let own: Vec<Lit> = alternatives

@@ -1,6 +1,7 @@
 //! State sets as binary decision diagrams.
 
 mod build;
+mod dead_ends;
 mod events;
 mod order;
 mod paths;
@@ -8,13 +9,13 @@ mod relation;
 mod system;
 
 use num_bigint::BigUint;
-use rustc_hash::FxHashSet;
 
+pub use self::dead_ends::dead_end_circuit;
 use self::system::Diagrams;
 use super::space::{Route, Space, Target};
 use crate::bdd::{self, Bdd, Local};
 use crate::budget::{Budget, Searched};
-use crate::circuit::{Aig, BitTrace, Latch, Lit, System, Walker};
+use crate::circuit::{Aig, BitTrace, Lit, System};
 
 /// Rings save a second search for a trace, but past this size they slow down every collection and reordering.
 const MAX_RING_NODES: usize = 20_000;
@@ -269,43 +270,4 @@ impl Symbolic {
     fn smaller(&mut self, set: &Bdd) -> Searched<Bdd> {
         self.diagrams.manager.restrict(set, &self.reached)
     }
-}
-
-/// The states with no successor, as a circuit that `mux` builds from a state leaf and two literals.
-/// It is exact on the reachable states.
-pub fn dead_end_circuit(
-    aig: &Aig,
-    system: &System,
-    budget: &Budget,
-) -> Searched<impl FnOnce(&mut dyn FnMut(Lit, Lit, Lit) -> Lit) -> Lit + use<>> {
-    // One step is all that matters, so a latch needs its function only if a constraint looks at its next value.
-    let steps: rustc_hash::FxHashMap<Lit, Lit> =
-        system.latches.iter().filter_map(|latch| Some((latch.next, latch.step?))).collect();
-    let (mut walker, mut read, mut pending) = (Walker::default(), FxHashSet::default(), system.trans.clone());
-    while let Some(root) = pending.pop() {
-        walker.walk(aig, [root], |lit, _| pending.extend(steps.get(&lit).filter(|_| read.insert(lit))));
-    }
-    let one_step =
-        |latch: &Latch| Latch { init: None, step: latch.step.filter(|_| read.contains(&latch.next)), ..*latch };
-    let latches = system.latches.iter().map(one_step).collect();
-    let system = System {
-        latches,
-        bounds: system.bounds.clone(),
-        trans: system.trans.clone(),
-        known: system.known.clone(),
-        ..System::default()
-    };
-    let mut diagrams = Diagrams::new(aig, &system, budget)?;
-    diagrams.prepare()?;
-    let plausible = diagrams.plausible()?;
-    let dead = diagrams.stuck(&Bdd::TRUE, &plausible, None)?;
-    let dead = diagrams.manager.restrict(&dead, &plausible)?;
-    Ok(move |mux: &mut dyn FnMut(Lit, Lit, Lit) -> Lit| {
-        diagrams.manager.fold(
-            &dead,
-            Lit::TRUE,
-            |lit| !lit,
-            |var, low, high| mux(diagrams.sources[var.slot()], high, low),
-        )
-    })
 }

@@ -1,0 +1,45 @@
+//! Describes the dead ends of a system as a circuit, for the searches that cannot quantify over successors.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::system::Diagrams;
+use crate::bdd::Bdd;
+use crate::budget::{Budget, Searched};
+use crate::circuit::{Aig, Latch, Lit, System, Walker};
+
+type Mux<'a> = &'a mut dyn FnMut(Lit, Lit, Lit) -> Lit;
+
+/// The states with no successor, as a circuit that `mux` builds from a state leaf and two literals.
+/// It is exact on the reachable states.
+pub fn dead_end_circuit(aig: &Aig, system: &System, budget: &Budget) -> Searched<impl FnOnce(Mux<'_>) -> Lit + use<>> {
+    // One step is all that matters, so a latch needs its function only if a constraint looks at its next value.
+    let steps: FxHashMap<Lit, Lit> =
+        system.latches.iter().filter_map(|latch| Some((latch.next, latch.step?))).collect();
+    let (mut walker, mut read, mut pending) = (Walker::default(), FxHashSet::default(), system.trans.clone());
+    while let Some(root) = pending.pop() {
+        walker.walk(aig, [root], |lit, _| pending.extend(steps.get(&lit).filter(|_| read.insert(lit))));
+    }
+    let one_step =
+        |latch: &Latch| Latch { init: None, step: latch.step.filter(|_| read.contains(&latch.next)), ..*latch };
+    let latches = system.latches.iter().map(one_step).collect();
+    let system = System {
+        latches,
+        bounds: system.bounds.clone(),
+        trans: system.trans.clone(),
+        known: system.known.clone(),
+        ..System::default()
+    };
+    let mut diagrams = Diagrams::new(aig, &system, budget)?;
+    diagrams.prepare()?;
+    let plausible = diagrams.plausible()?;
+    let dead = diagrams.stuck(&Bdd::TRUE, &plausible, None)?;
+    let dead = diagrams.manager.restrict(&dead, &plausible)?;
+    Ok(move |mux: Mux<'_>| {
+        diagrams.manager.fold(
+            &dead,
+            Lit::TRUE,
+            |lit| !lit,
+            |var, low, high| mux(diagrams.sources[var.slot()], high, low),
+        )
+    })
+}

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use wait4::Wait4;
 
 /// A program is stopped after this long, and charged only that.
-pub const LIMIT: Duration = Duration::from_secs(20);
+pub const LIMIT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Measurement {

@@ -59,6 +59,23 @@ struct Reader<'a> {
     errors: &'a mut Vec<Diagnostic>,
 }
 
+/// Adds the likely fix to a syntax error that was noticed at `at`.
+fn likely_cause(error: Diagnostic, text: &str, at: usize) -> Diagnostic {
+    let line_start = |before: usize| text[..before].rfind('\n').map_or(0, |end| end + 1);
+    let (start, previous) = (line_start(at), line_start(line_start(at).saturating_sub(1)));
+    let line = text[start..].lines().next().unwrap_or_default();
+    if let Some(colon) = text[previous..start + line.len()].find(":\u{a0}").map(|offset| previous + offset) {
+        let place = Span::new(error.span.file, colon..colon);
+        error.related(place, "a no-break space follows the colon").help("type a plain space instead")
+    } else if line.starts_with("```") {
+        error.help("remove the lines with ```, which belong to Markdown")
+    } else if line.trim_start_matches(' ').starts_with('\t') {
+        error.help("indent with spaces, not tabs")
+    } else {
+        error.help(format!("check the indentation, or {QUOTE_IT}"))
+    }
+}
+
 /// The one document in `text`, if it is well formed enough to go on with.
 pub fn parse(text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Option<Node> {
     let mut reader =
@@ -68,15 +85,9 @@ pub fn parse(text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Option<N
             Ok((event, span)) => reader.event(event, span),
             Err(error) => {
                 let at = error.marker().byte_offset().unwrap_or(text.len()).min(text.len());
-                let line = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
-                let help = if line.trim_start_matches(' ').starts_with('\t') {
-                    "indent with spaces, not tabs"
-                } else {
-                    QUOTE_IT
-                };
                 let error =
                     Diagnostic::new(Span::new(file, at..at), format!("this is not valid YAML: {}", error.info()));
-                reader.errors.push(error.help(format!("check the indentation, or {help}")));
+                reader.errors.push(likely_cause(error, text, at));
                 return None;
             }
         }

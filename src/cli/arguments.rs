@@ -98,6 +98,7 @@ pub struct Crosscheck {
 
 #[derive(Args)]
 pub struct Check {
+    /// The SMV file
     pub model: PathBuf,
     /// Also count the reachable states
     #[arg(long)]
@@ -110,6 +111,7 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Aiger {
+    /// The SMV file
     pub model: PathBuf,
     /// The property's number, from 0, as `check` lists them
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -95,6 +95,8 @@ fn text_that_yaml_would_swallow_is_refused() {
             "one YAML document",
         ),
         ("define:\n  quiet: !alarm\nrequirements:\n  - {id: A, pattern: absence, condition: quiet}\n", "in quotes"),
+        ("requirements:\n  - id:\u{a0}A\n    ltl: G call\n", "no-break space"),
+        ("```yaml\nrequirements:\n  - {id: A, ltl: G call}\n```\n", "Markdown"),
         ("define: {a: b, b: a}\nrequirements:\n  - {id: A, pattern: absence, condition: a}\n", "refers to itself"),
         ("requirements:\n  - id: A\n    pattern: absence\n    condition: #alarm\n", "is empty"),
         ("requirements:\n  - {id: A, pattern: absence, condition: \"door in {open, off}\"}\n", "is never `off`"),

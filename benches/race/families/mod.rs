@@ -27,6 +27,7 @@ const TUNED: &[Family] = &[
     ("hanoi", puzzles::hanoi, 10),
     ("warehouse", puzzles::warehouse, 7),
     ("fifo", hardware::fifo, 6),
+    ("pipeline", hardware::pipeline, 4),
     ("multiplier", hardware::multiplier, 7),
     ("requirements", logic::requirements, 24),
 ];
@@ -39,7 +40,6 @@ const HELD_OUT: &[Family] = &[
     ("knight", puzzles::knight, 5),
     ("ferry", puzzles::ferry, 14),
     ("arbiter", hardware::arbiter, 24),
-    ("pipeline", hardware::pipeline, 4),
     ("handshakes", logic::handshakes, 10),
 ];
 

@@ -54,9 +54,10 @@ fn atoms(formulas: &Formulas, lowered: Lowered) -> Vec<Lit> {
 }
 
 /// Whether a task with the cone `own` would rather share a search of `shared` than have its own.
-fn is_close(own: &Cone, shared: usize) -> bool {
+/// A larger cone can be far harder, and the fewer `queries` there are, the less sharing can save.
+fn is_close(own: &Cone, shared: usize, queries: usize) -> bool {
     let own = own.count_ones(..);
-    shared <= own + own / 2 + 6
+    shared <= own + own * queries.min(5) / 10 + 6
 }
 
 impl Checker {
@@ -148,6 +149,7 @@ impl Checker {
         let mut cones = Cones::new(&self.aig, &self.system);
         let bases = [false, true].map(|fairness| cones.of_constraints(fairness));
         let Planner { views, open, expected } = &mut self.planner;
+        let is_close = |own: &Cone, shared| is_close(own, shared, expected.len());
         let mut likely: Option<Vec<Cone>> = None;
         let mut place = |Request { goal, linear, product, reads, fairness }| {
             let mut cone = cones.grown(&bases[usize::from(fairness)], reads);

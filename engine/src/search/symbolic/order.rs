@@ -14,9 +14,12 @@ use crate::circuit::Leaf;
 const MAX_WORK: usize = 3_000_000;
 const MAX_PASSES: usize = 4;
 
-/// Variables that meet are interleaved from this width on, and count as data from the second.
+/// Variables that meet are interleaved from this width on.
 const INTERLEAVED_BITS: u32 = 4;
+
+/// Interleaved variables count as data if they are this wide, or this many.
 const DATA_BITS: u32 = 6;
+const DATA_REGISTERS: usize = 8;
 
 /// What carrying information up a level costs, where carrying it down costs 1.
 const UPWARD_COST: f64 = 4.0;
@@ -89,6 +92,8 @@ fn blocks(slots: &[Leaf]) -> (Vec<Vec<usize>>, Vec<bool>) {
     let is_wide = |family| {
         widths.get(&family).is_some_and(|(width, registers)| *width >= INTERLEAVED_BITS && registers.len() > 1)
     };
+    let is_bulky =
+        |(width, registers): &(u32, FxHashSet<u32>)| *width >= DATA_BITS || registers.len() >= DATA_REGISTERS;
     let mut by_register: Vec<usize> = (0..slots.len()).collect();
     by_register.sort_by_key(|&slot| slots[slot].register);
     let (mut blocks, mut is_data, mut index) = (Vec::<Vec<usize>>::new(), Vec::new(), FxHashMap::default());
@@ -98,7 +103,7 @@ fn blocks(slots: &[Leaf]) -> (Vec<Vec<usize>>, Vec<bool>) {
         let at = *index.entry((wide, if wide { family } else { register })).or_insert(blocks.len());
         if at == blocks.len() {
             blocks.push(Vec::new());
-            is_data.push(wide && widths[&family].0 >= DATA_BITS);
+            is_data.push(wide && is_bulky(&widths[&family]));
         }
         blocks[at].push(slot);
     }

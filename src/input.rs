@@ -1,10 +1,13 @@
 //! Reads the user's files, and words what is wrong with them.
 
+use std::io::Read;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use specpat_engine::model::Model;
 use specpat_engine::source::{Diagnostic, FileId, Sources, Span};
+
+const MAX_FILE_BYTES: usize = 32_000_000;
 
 /// Errors beyond this many are only counted.
 const MAX_SHOWN: usize = 100;
@@ -80,16 +83,28 @@ fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
 
 /// Adds a file as text: UTF-8, or UTF-16 after a byte order mark. Also says whether any bytes were neither.
 pub fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool), String> {
-    let bytes = std::fs::read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+    let mut bytes = Vec::new();
+    (std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)))
+        .map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
     add(path, &bytes, sources)
+}
+
+/// As [`read`], for a file in which every character counts. The inner error says that it is not UTF-8.
+pub fn read_text(path: &Path, sources: &mut Sources) -> Result<Result<FileId, Box<Diagnostic>>, String> {
+    let (file, is_damaged) = read(path, sources)?;
+    let text = sources.text(file);
+    Ok(text.find('\u{fffd}').filter(|_| is_damaged).or_else(|| text.find('\0')).map_or(Ok(file), |at| {
+        let error = Diagnostic::new(Span::new(file, at..at), "this file is not UTF-8");
+        Err(error.help("save it as UTF-8, so that no character is lost").into())
+    }))
 }
 
 /// As [`read`], for contents that have come from elsewhere.
 pub fn add(path: &Path, bytes: &[u8], sources: &mut Sources) -> Result<(FileId, bool), String> {
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-    if u32::try_from(text.len()).is_err() {
-        return Err(format!("`{}` is larger than 4 GB", path.display()));
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(format!("`{}` is larger than the limit of {} MB", path.display(), MAX_FILE_BYTES / 1_000_000));
     }
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     Ok((sources.add(path.display().to_string(), &*text), is_damaged))
 }
 

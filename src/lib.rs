@@ -1,11 +1,36 @@
 //! Requirements as specification patterns: compiled to LTL and CTL, proved equivalent, and checked against SMV models.
+//!
+//! Each command of the program is a method of [`Workspace`], and most return a [`report::Report`].
+//!
+//! ```
+//! use specpat::render::{self, Format};
+//! use specpat::report::{Status, Verdict};
+//! use specpat::{Verify, Workspace};
+//!
+//! let mut workspace = Workspace::default();
+//! let report = workspace
+//!     .verify(&["catalog/junction.yaml".into()], &Verify::default())
+//!     .unwrap_or_else(|bad| panic!("{}", bad.render(&workspace.sources)));
+//! assert_eq!(report.status(), Status::Failed);
+//! assert_eq!(report.results[1].verdict, Some(Verdict::Fails));
+//!
+//! let mut page = Vec::new();
+//! render::write(&report, Format::Html, false, &mut page).expect("memory can be written to");
+//! ```
 
-pub mod analysis;
+#![forbid(unsafe_code)]
+
+mod analysis;
 pub mod catalog;
+#[doc(hidden)]
 pub mod cli;
 pub mod export;
 pub mod input;
 pub mod pattern;
 pub mod render;
 pub mod report;
+#[doc(hidden)]
 pub mod smv;
+mod yaml;
+
+pub use analysis::{Analyze, Illustration, Verify, Workspace};

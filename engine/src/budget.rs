@@ -13,6 +13,8 @@ pub enum Stop {
     Memory,
     /// No counterexample has at most this many steps.
     Bound(usize),
+    /// The user asked for the work to end.
+    Interrupted,
     /// Another engine answered first.
     Cancelled,
     /// The search used up its allowance of work, and may be run again with more.
@@ -28,6 +30,7 @@ impl std::fmt::Display for Stop {
         match self {
             Stop::Timeout => write!(out, "the time limit was reached"),
             Stop::Memory => write!(out, "the memory limit was reached"),
+            Stop::Interrupted => write!(out, "the run was interrupted"),
             Stop::Bound(steps) => write!(out, "there is no counterexample of up to {steps} steps"),
             Stop::Cancelled | Stop::Effort => write!(out, "the search was stopped"),
             Stop::Unsupported(reason) => write!(out, "{reason}"),
@@ -49,6 +52,7 @@ pub(crate) struct Terms {
     pub deadline: Option<Instant>,
     pub effort: Option<u64>,
     pub cancel: Option<Arc<AtomicBool>>,
+    pub interrupt: Option<Arc<AtomicBool>>,
     pub max_memory: Option<usize>,
 }
 
@@ -116,6 +120,9 @@ impl Budget {
         let terms = &account.terms;
         if terms.cancel.as_ref().is_some_and(|cancel| cancel.load(Relaxed)) {
             return Err(Stop::Cancelled);
+        }
+        if terms.interrupt.as_ref().is_some_and(|interrupt| interrupt.load(Relaxed)) {
+            return Err(Stop::Interrupted);
         }
         if terms.effort.is_some_and(|effort| work - account.effort_from > effort) {
             return Err(Stop::Effort);

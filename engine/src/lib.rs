@@ -34,7 +34,11 @@ pub mod syntax;
 mod temporal;
 
 pub use budget::{Searched, Stop};
-pub use check::{Checker, DeadEnd, EngineStatistics, Move, Options, Progress, Query, Reachable, Stepper, Verdict};
+pub use check::{
+    Checker, Claim, DeadEnd, EngineStatistics, Example, Move, Options, Progress, Query, Reachable, Satisfied, Stepper,
+    Theory, Verdict,
+};
 pub use num_bigint::BigUint;
-pub use replay::Counterexample;
+pub use replay::{Counterexample, Timeline};
 pub use search::{Distance, Engine};
+pub use temporal::{Buchi, BuchiState};

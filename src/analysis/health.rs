@@ -3,10 +3,9 @@
 use specpat_engine::source::{Sources, Span};
 use specpat_engine::{Checker, DeadEnd, Searched};
 
-use crate::report::{Place, Problem, ProblemKind, Quote, Report, Run};
-
-/// Longer constraints are quoted in part.
-const MAX_QUOTE: usize = 200;
+use super::quote;
+use crate::catalog::Entry;
+use crate::report::{Problem, ProblemKind, Quote, Report, Run};
 
 pub struct Examination<'a> {
     pub checker: &'a mut Checker,
@@ -21,18 +20,13 @@ pub struct Findings {
 }
 
 impl Examination<'_> {
-    fn add(&mut self, kind: ProblemKind, message: &str, trace: Option<Run>, spans: &[Span]) {
-        let quote = |&span: &Span| {
-            let mut text = self.sources.slice(span).split_whitespace().collect::<Vec<_>>().join(" ");
-            if let Some((end, _)) = text.char_indices().nth(MAX_QUOTE) {
-                text.replace_range(end.., " ...");
-            }
-            Quote { place: Place::of(span, self.sources), text }
-        };
-        let constraints = spans.iter().map(quote).collect();
+    fn add(&mut self, kind: ProblemKind, message: &str, trace: Option<Run>, spans: &[Span], entries: &[Entry]) {
+        let quotes = spans.iter().map(|&span| Quote::of(span, self.sources));
+        let constraints = quotes.chain(entries.iter().map(|entry| quote(entry, self.sources))).collect();
         self.report.problems.push(Problem {
             kind,
             model: self.model.to_string(),
+            line: None,
             message: message.to_string(),
             trace,
             constraints,
@@ -57,6 +51,7 @@ impl Examination<'_> {
                 "The model has no initial state, so there is no run to judge.",
                 None,
                 spans,
+                &[],
             );
         }
         Findings { has_start: conflict.is_none(), dead_end: self.checker.dead_end() }
@@ -65,30 +60,30 @@ impl Examination<'_> {
     pub fn report_dead_end(&mut self, dead_end: Searched<Option<DeadEnd>>, advice: &str) {
         if let Some(DeadEnd { run, blockers }) = self.decided("can get stuck", dead_end).flatten() {
             let message = format!("The model can get stuck: the last state of this run has no successor. {advice}");
-            self.add(ProblemKind::Deadlock, &message, Some(Run::new(self.checker.model(), run.trace())), &blockers);
+            self.add(
+                ProblemKind::Deadlock,
+                &message,
+                Some(Run::new(self.checker.model(), run.trace())),
+                &blockers,
+                &[],
+            );
         }
     }
 
     /// Whether any run is left to judge; `None` if that is not known.
-    pub fn runs(&mut self, has_start: bool, assumptions: &[Span]) -> Option<bool> {
+    pub fn runs(&mut self, has_start: bool, assumptions: &[Entry]) -> Option<bool> {
         if !has_start {
             return Some(false);
         }
         let answer = self.checker.has_fair_path();
         let has_run = self.decided("has a fair run", answer)?;
         if !has_run {
-            let spans: Vec<Span> = self
-                .checker
-                .model()
-                .fairness_conditions()
-                .map(|found| found.span())
-                .chain(assumptions.iter().copied())
-                .collect();
-            let message = match spans.is_empty() {
+            let spans: Vec<Span> = self.checker.model().fairness_conditions().map(|found| found.span()).collect();
+            let message = match spans.is_empty() && assumptions.is_empty() {
                 true => "Every run ends in a dead end, so none is left to judge.",
                 false => "No endless run meets all the fairness constraints and assumptions, so none is left to judge.",
             };
-            self.add(ProblemKind::NoFairPath, message, None, &spans);
+            self.add(ProblemKind::NoFairPath, message, None, &spans, assumptions);
         }
         Some(has_run)
     }

@@ -1,42 +1,70 @@
-//! The jobs of the commands. Each only builds formulas, asks the checker, and words what comes back.
+//! The jobs of the commands. Each only builds formulas, asks the engine, and words what comes back.
 
+mod analyze;
 mod check;
 mod crosscheck;
+mod diff;
+mod evidence;
+mod examples;
 mod health;
+mod illustrate;
+mod narrate;
+mod restated;
 mod vacuity;
 mod verify;
 
-use specpat_engine::source::Sources;
-use specpat_engine::{Checker, Counterexample};
+use std::path::Path;
 
-pub use self::check::check;
-pub use self::crosscheck::{crosscheck, crosscheck_library};
-pub use self::verify::Verification;
-use crate::catalog::Entry;
-use crate::report::{Finding, Place, Run};
+use specpat_engine::Options;
+use specpat_engine::source::Sources;
+
+pub use self::analyze::Analyze;
+pub use self::illustrate::Illustration;
+pub use self::verify::Verify;
+use crate::catalog::{Catalog, Entry};
+use crate::export::meaning;
+use crate::input::BadInput;
+use crate::pattern::{Library, without_weak_until};
+use crate::report::{Finding, Place, Quote};
+
+/// The files that have been read, and the limits on each search. Its methods are the commands.
+#[derive(Default)]
+pub struct Workspace {
+    /// What [`BadInput::render`] needs to show an error in its place.
+    pub sources: Sources,
+    pub options: Options,
+    library: Library,
+}
+
+impl Workspace {
+    /// Reads a catalog with its model, or the model `instead`, and proves the patterns that it defines.
+    pub fn open(&mut self, path: &Path, instead: Option<&Path>) -> Result<Catalog, BadInput> {
+        let file = crate::input::read_text(path, &mut self.sources)??;
+        let catalog = Catalog::read(file, instead, &mut self.sources, &mut self.library)?;
+        self.prove_own_patterns(&catalog).map(|()| catalog)
+    }
+}
 
 /// A finding about `entry`, still without a verdict.
 fn finding_for(entry: &Entry, sources: &Sources) -> Finding {
+    let [formula, ctl] = [entry.ltl(), entry.ctl()].map(|form| form.map(|form| without_weak_until(&form).to_string()));
     Finding {
         id: entry.id.clone(),
         place: Some(Place::of(entry.span, sources)),
         text: entry.text.clone(),
         tags: entry.tags.clone(),
         source: entry.source.clone(),
-        meaning: entry.meaning(),
+        meaning: Some(meaning(entry)),
+        formula,
+        ctl,
         ..Finding::default()
     }
 }
 
-/// Adds a counterexample to `formula` to the finding.
-fn attach(finding: &mut Finding, checker: &Checker, formula: &specpat_engine::model::Formula, found: &Counterexample) {
-    let model = checker.model();
-    let focus = model.support([formula.expr()]).into_iter().map(|var| model.variable(var).name.clone()).collect();
-    finding.trace = Some(Run { focus, ..Run::new(model, found.trace()) });
-    if !found.is_whole_evidence() {
-        finding.reason = Some(
-            "The failure rests on the other runs from the last state shown too, which one trace cannot show."
-                .to_string(),
-        );
+fn quote(entry: &Entry, sources: &Sources) -> Quote {
+    Quote {
+        place: Place::of(entry.span, sources),
+        id: Some(entry.id.clone()),
+        text: entry.text.clone().unwrap_or_else(|| meaning(entry)),
     }
 }

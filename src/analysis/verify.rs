@@ -1,57 +1,97 @@
 //! The main job: a verdict for each requirement of a catalog, on its model.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use specpat_engine::model::{Checked, Evaluator, Formula, Logic, Model, Trace};
+use specpat_engine::model::{Checked, Formula, Logic, Model};
 use specpat_engine::source::{Diagnostic, Sources};
-use specpat_engine::{Checker, Options, Query, Searched, Stop, Verdict as Outcome};
+use specpat_engine::{Checker, Options, Query, Stop, Verdict as Outcome};
 
+use super::examples::wrong_examples;
 use super::health::Examination;
-use super::{attach, finding_for, vacuity};
-use crate::catalog::{Body, Catalog, Deadlocks, Entry};
+use super::vacuity::{self, Test};
+use super::{Workspace, evidence, finding_for, restated};
+use crate::catalog::{self, Body, Catalog, Deadlocks, Entry, Selection};
 use crate::input::BadInput;
-use crate::pattern::Library;
-use crate::report::{Finding, Report, Verdict};
+use crate::report::{Finding, Problem, Report, Shard, Verdict};
 
-/// A catalog that has been read and found free of errors, ready to be judged.
-pub struct Verification {
+/// The requirements that are checked at a time, which bounds the memory that their raw traces take.
+const BATCH: usize = 1000;
+
+/// How to verify.
+#[derive(Default)]
+pub struct Verify<'a> {
+    /// The model to use instead of the one that each catalog names.
+    pub model: Option<PathBuf>,
+    /// Whether to check the CTL form of each pattern too.
+    pub cross_check: bool,
+    pub selection: Selection,
+    /// To judge only part `.0` of `.1`, counted from 1.
+    pub shard: Option<(usize, usize)>,
+    /// Sees each checker when its work is done.
+    pub observe: Option<&'a dyn Fn(&Checker)>,
+}
+
+impl Workspace {
+    /// Checks catalogs, or folders of them, against their models.
+    pub fn verify(&mut self, paths: &[PathBuf], how: &Verify<'_>) -> Result<Report, BadInput> {
+        let open = |path: &PathBuf| match self.open(path, how.model.as_deref())? {
+            catalog if catalog.model_path.is_some() => Ok(catalog),
+            catalog => {
+                let error = Diagnostic::new(catalog.start, "there is no model to check this catalog against");
+                Err(vec![error.help("add `model: FILE.smv`, or pass `--model`; `specpat analyze` needs none")].into())
+            }
+        };
+        let mut catalogs = BadInput::collect(catalog::find(paths)?.iter().map(open))?;
+        how.selection.apply(&mut catalogs)?;
+        let mut report = Report::default();
+        if let Some((index, of)) = how.shard {
+            let ids = || catalogs.iter().flat_map(|catalog| &catalog.requirements).map(|entry| entry.id.as_str());
+            report.shard =
+                Some(Shard { index, of, total: ids().count(), fingerprint: Shard::fingerprint(&self.sources, ids()) });
+            let mut shards = (1..=of).cycle();
+            catalogs.iter_mut().for_each(|catalog| catalog.requirements.retain(|_| shards.next() == Some(index)));
+        }
+        catalogs.retain(|catalog| !catalog.requirements.is_empty());
+        let prepare = |catalog| Verification::prepare(catalog, how.cross_check, &self.options, &self.sources);
+        for mut verification in BadInput::collect(catalogs.into_iter().map(prepare))? {
+            verification.run(&self.options, &self.sources, &mut report);
+            how.observe.inspect(|observe| observe(&verification.checker));
+        }
+        Ok(report)
+    }
+}
+
+/// A catalog that has been found free of errors, ready to be judged.
+struct Verification {
     catalog: Catalog,
-    model: String,
-    pub checker: Checker,
+    checker: Checker,
     assumptions: Vec<Query>,
     /// One for each requirement.
     plans: Vec<Plan>,
+    wrong_examples: Vec<Problem>,
 }
 
 struct Plan {
     /// The forms to check. A pattern's agree by proof; a raw entry's must both hold.
     forms: Vec<(Formula, Query)>,
-    test: Option<(vacuity::Test, Query)>,
+    test: Option<(Test, Query)>,
 }
 
 fn forms(entry: &Entry, model: &mut Model, cross_check: bool) -> Checked<Vec<Formula>> {
-    let is_raw = matches!(entry.body, Body::Raw { .. });
-    let ltl = entry.ltl().map(|ltl| model.formula(&ltl, Logic::Ltl)).transpose()?;
-    let ctl = (is_raw || cross_check).then(|| entry.ctl()).flatten().map(|ctl| model.formula(&ctl, Logic::Ctl));
-    // CTL cannot read inputs, so a pattern that does has only its LTL form on this model.
-    let ctl = if is_raw { ctl.transpose()? } else { ctl.and_then(Result::ok) };
-    Ok(ltl.into_iter().chain(ctl).collect())
+    let needs_ctl = cross_check || !entry.has_ltl() || matches!(entry.body, Body::Raw { .. });
+    let forms = [(entry.ltl(), Logic::Ltl), (needs_ctl.then(|| entry.ctl()).flatten(), Logic::Ctl)];
+    forms.into_iter().filter_map(|(form, logic)| Some(model.formula(&form?, logic))).collect()
 }
 
 impl Verification {
-    pub fn prepare(
-        path: &Path,
-        instead: Option<&Path>,
+    fn prepare(
+        mut catalog: Catalog,
         cross_check: bool,
         options: &Options,
-        sources: &mut Sources,
-        library: &mut Library,
+        sources: &Sources,
     ) -> Result<Verification, BadInput> {
-        let mut catalog = Catalog::read(path, sources, library)?;
-        let (Some(mut model), Some(name)) = (catalog.bind(instead, sources)?, catalog.model_path(instead)) else {
-            let error = Diagnostic::new(catalog.start, "there is no model to check this catalog against");
-            return Err(vec![error.help("add `model: FILE.smv`, or pass `--model`")].into());
-        };
+        let mut model = catalog.model.take().unwrap_or_default();
+        let wrong_examples = wrong_examples(catalog.entries(), &mut model, sources)?;
         let mut assumed = Vec::new();
         for entry in &catalog.assumptions {
             assumed.push(forms(entry, &mut model, false)?.swap_remove(0));
@@ -65,26 +105,27 @@ impl Verification {
         let judged = parts.iter().flat_map(|(test, forms)| forms.iter().chain(test.iter().map(|test| &test.untested)));
         let mut queries = checker.prepare(assumed.iter().chain(judged))?.into_iter();
         let assumptions = queries.by_ref().take(assumed.len()).collect();
-        let plan = |(test, forms): (Option<vacuity::Test>, Vec<Formula>)| {
+        let plan = |(test, forms): (Option<Test>, Vec<Formula>)| {
             let forms = forms.into_iter().zip(&mut queries).collect();
             Plan { forms, test: test.into_iter().zip(&mut queries).next() }
         };
         let plans = parts.into_iter().map(plan).collect();
-        Ok(Verification { model: name.display().to_string(), catalog, checker, assumptions, plans })
+        Ok(Verification { catalog, checker, assumptions, plans, wrong_examples })
     }
 
     /// Settles which runs count, and reports the model's problems. Returns whether any run is left, if that is known.
     fn examine(&mut self, sources: &Sources, report: &mut Report) -> Option<bool> {
-        let mut examination = Examination { checker: &mut self.checker, model: &self.model, sources, report };
+        let model = &self.catalog.model_path.clone().unwrap_or_default().display().to_string();
+        let mut examination = Examination { checker: &mut self.checker, model, sources, report };
         let states = examination.states();
         match (self.catalog.deadlocks, &states.dead_end) {
             (_, Ok(None)) => {}
             (Deadlocks::Prune, found) => {
                 let verb = if found.is_ok() { "were" } else { "may have been" };
-                examination.report.notes.push(format!(
-                    "Runs of {} that end in a dead end {verb} dropped (`deadlocks: prune`).",
-                    self.model
-                ));
+                examination
+                    .report
+                    .notes
+                    .push(format!("Runs of {model} that end in a dead end {verb} dropped (`deadlocks: prune`)."));
             }
             (policy, _) => {
                 if policy == Deadlocks::Fail {
@@ -96,57 +137,76 @@ impl Verification {
             }
         }
         examination.checker.assume(&self.assumptions);
-        examination.runs(states.has_start, &self.catalog.assumptions.iter().map(|entry| entry.span).collect::<Vec<_>>())
+        examination.runs(states.has_start, &self.catalog.assumptions)
     }
 
-    pub fn run(&mut self, sources: &Sources, report: &mut Report) {
+    fn run(&mut self, options: &Options, sources: &Sources, report: &mut Report) {
         let has_run = self.examine(sources, report);
         let Verification { catalog, checker, plans, .. } = self;
-        let queries: Vec<Query> = plans.iter().flat_map(|plan| &plan.forms).map(|(_, query)| query.clone()).collect();
-        let mut outcomes = checker.check(&queries).into_iter();
-        let judge = |(entry, plan): (&Entry, &Plan)| {
-            let mut finding = Finding { expected: Some(entry.expect), ..finding_for(entry, sources) };
-            finding.formula = entry
-                .ltl()
-                .or_else(|| entry.ctl())
-                .map(|formula| crate::pattern::without_weak_until(&formula).to_string());
-            record(&mut finding, entry, plan, outcomes.by_ref().take(plan.forms.len()).collect(), checker);
-            finding
-        };
-        let mut findings: Vec<Finding> = catalog.requirements.iter().zip(&*plans).map(judge).collect();
-
-        let holding = || findings.iter().zip(&*plans).filter(|(finding, _)| finding.verdict == Some(Verdict::Holds));
-        let tests: Vec<Query> = holding()
-            .filter_map(|(_, plan)| Some(plan.test.as_ref()?.1.clone()))
-            .filter(|_| has_run != Some(false))
-            .collect();
-        let mut tested = checker.can_fail(&tests).into_iter();
-        for (finding, plan) in
-            findings.iter_mut().zip(&*plans).filter(|(finding, _)| finding.verdict == Some(Verdict::Holds))
-        {
-            let (is_tested, reason): (Searched<bool>, &str) =
-                match plan.test.as_ref().and_then(|(test, _)| Some((tested.next()?, &*test.reason))) {
-                    Some(found) => found,
-                    None => (
-                        has_run.ok_or(Stop::Unsupported("the model may have no run")),
-                        "It holds only because no run is left to judge.",
-                    ),
-                };
-            (finding.verdict, finding.reason) = match is_tested {
-                Ok(true) => continue,
-                Ok(false) => (Some(Verdict::Vacuous), Some(reason.to_string())),
-                Err(stop) => (
-                    Some(Verdict::Unknown),
-                    Some(format!("No run breaks it, but whether any tests it is undecided: {stop}.")),
-                ),
-            };
+        let mut findings = Vec::new();
+        for (entries, plans) in catalog.requirements.chunks(BATCH).zip(plans.chunks(BATCH)) {
+            let queries: Vec<Query> =
+                plans.iter().flat_map(|plan| &plan.forms).map(|(_, query)| query.clone()).collect();
+            let (mut outcomes, first) = (checker.check(&queries).into_iter(), findings.len());
+            for (entry, plan) in entries.iter().zip(plans) {
+                let mut finding = Finding { expected: Some(entry.expect), ..finding_for(entry, sources) };
+                record(
+                    &mut finding,
+                    entry,
+                    plan,
+                    outcomes.by_ref().take(plan.forms.len()).collect(),
+                    checker.model_mut(),
+                );
+                findings.push(finding);
+            }
+            find_vacuous(holding(plans, &mut findings[first..]).collect(), has_run, checker);
         }
+        let linear = holding(plans, &mut findings).map(|(plan, finding)| (&plan.forms[0].0, finding));
+        let linear = linear.filter(|(formula, _)| formula.logic() == Logic::Ltl).collect();
+        restated::remark(checker.model_mut(), &catalog.assumptions, linear, options, sources);
+        report.problems.append(&mut self.wrong_examples);
         report.results.extend(findings);
     }
 }
 
+fn holding<'a>(plans: &'a [Plan], findings: &'a mut [Finding]) -> impl Iterator<Item = (&'a Plan, &'a mut Finding)> {
+    plans.iter().zip(findings).filter(|(_, finding)| finding.verdict == Some(Verdict::Holds))
+}
+
+fn find_vacuous(holding: Vec<(&Plan, &mut Finding)>, has_run: Option<bool>, checker: &mut Checker) {
+    let tests = holding.iter().filter_map(|(plan, _)| Some(plan.test.as_ref()?.1.clone()));
+    let mut answers = checker.can_fail(&tests.filter(|_| has_run != Some(false)).collect::<Vec<_>>()).into_iter();
+    let mut untested = Vec::new();
+    for (plan, finding) in holding {
+        let answer = plan.test.as_ref().and_then(|(test, _)| Some((answers.next()?, Some(test))));
+        match answer.unwrap_or((has_run.ok_or(Stop::Unsupported("the model may have no run")), None)) {
+            (Ok(true), _) => {}
+            (Ok(false), Some(test)) => untested.push((test, finding)),
+            (Ok(false), None) => finding.conclude(Verdict::Vacuous, "It holds only because no run is left to judge."),
+            (Err(stop), _) => finding.conclude(
+                Verdict::Unknown,
+                format!("No run breaks it, but whether any tests it is undecided: {stop}."),
+            ),
+        }
+    }
+    // Where one of its conditions never holds at all, that is the more useful thing to say.
+    let parts = untested.iter().flat_map(|(test, _)| &test.parts);
+    let absences: Checked<Vec<Formula>> =
+        parts.map(|(part, _)| checker.model_mut().formula(&vacuity::never(part), Logic::Ltl)).collect();
+    let queries = absences.and_then(|absences| checker.prepare(&absences)).unwrap_or_default();
+    let mut occurs = checker.can_fail(&queries).into_iter();
+    for (test, finding) in untested {
+        let absent: Vec<&String> =
+            test.parts.iter().filter(|_| occurs.next() == Some(Ok(false))).map(|(_, words)| words).collect();
+        finding.conclude(
+            Verdict::Vacuous,
+            format!("It is never put to the test: {}.", absent.first().unwrap_or(&&test.missing)),
+        );
+    }
+}
+
 /// Gives `finding` the verdict that the outcomes of its forms add up to, vacuity aside.
-fn record(finding: &mut Finding, entry: &Entry, plan: &Plan, outcomes: Vec<Outcome>, checker: &mut Checker) {
+fn record(finding: &mut Finding, entry: &Entry, plan: &Plan, outcomes: Vec<Outcome>, model: &mut Model) {
     let failure = outcomes.iter().zip(&plan.forms).find_map(|(outcome, (formula, _))| match outcome {
         Outcome::Fails(found) => Some((found, formula)),
         _ => None,
@@ -161,39 +221,16 @@ fn record(finding: &mut Finding, entry: &Entry, plan: &Plan, outcomes: Vec<Outco
         }
         _ => stop.filter(|stop| failure.is_none() || matches!(stop, Stop::Internal(_))),
     };
-    finding.verdict = Some(match (stop, failure) {
-        (Some(stop), _) => {
-            finding.reason = Some(format!("Undecided: {stop}."));
-            Verdict::Unknown
-        }
+    match (stop, failure) {
+        (Some(stop), _) => finding.give_up(&stop),
         (None, Some((found, formula))) => {
-            attach(finding, checker, formula, found);
-            finding.trace.iter_mut().for_each(|run| run.marks = marks(entry, found.trace(), checker.model_mut()));
+            finding.verdict = Some(Verdict::Fails);
+            evidence::attach(finding, model, formula, found, Some(entry));
             if forms_differ {
                 let logic = if formula.logic() == Logic::Ltl { "ltl" } else { "ctl" };
                 finding.reason = Some(format!("Only its `{logic}` form fails, so its two forms do not say the same."));
             }
-            Verdict::Fails
         }
-        (None, None) => Verdict::Holds,
-    });
-}
-
-/// For each step, the conditions of the pattern that hold on it.
-fn marks(entry: &Entry, trace: &Trace, model: &mut Model) -> Vec<Vec<String>> {
-    let resolved = entry
-        .conditions()
-        .iter()
-        .filter_map(|found| Some((&found.role, model.formula(&found.expr, Logic::Invariant).ok()?)));
-    let conditions: Vec<(&String, Formula)> = resolved.collect();
-    let on_step = |step: usize| {
-        let next = trace.successor(step).map_or(&[][..], |next| &trace.steps[next]);
-        let mut evaluator = Evaluator::new(model, &trace.steps[step], next);
-        conditions
-            .iter()
-            .filter(|(_, formula)| evaluator.truth(formula.expr()).unwrap_or(false))
-            .map(|(role, _)| role.to_string())
-            .collect()
-    };
-    if conditions.is_empty() { Vec::new() } else { (0..trace.steps.len()).map(on_step).collect() }
+        (None, None) => finding.verdict = Some(Verdict::Holds),
+    }
 }

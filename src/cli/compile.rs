@@ -1,81 +1,71 @@
 //! `specpat compile`.
 
-use std::io::{self, Write};
+use std::path::Path;
 
-use serde::Serialize;
-use specpat_engine::model::Logic as ModelLogic;
-use specpat_engine::source::Sources;
+use minijinja::value::Serde;
+use specpat_engine::Checker;
+use specpat_engine::source::{Diagnostic, Span};
+use specpat_engine::syntax::with_properties;
 
-use super::arguments::{Compile, Logic, Plain};
-use crate::catalog::{Catalog, Entry};
-use crate::export::Dialect;
-use crate::input::BadInput;
-use crate::pattern::Library;
-use crate::report::FORMAT_VERSION;
+use super::arguments::{Compile, Plain};
+use super::output::{print, print_json};
+use crate::Workspace;
+use crate::catalog::{Catalog, Deadlocks};
+use crate::export::{Dialect, Export, export};
+use crate::input::{self, BadInput};
+use crate::report::Status;
 
-#[derive(Serialize)]
-struct Compiled {
-    id: String,
-    ltl: Option<String>,
-    ctl: Option<String>,
+const TEMPLATE_FUEL: u64 = 100_000_000;
+
+/// What can be said is printed even if some entries are refused. Those are errors all the same.
+pub fn compile(arguments: &Compile, workspace: &mut Workspace) -> Result<Status, BadInput> {
+    let mut catalogs = [workspace.open(&arguments.catalog, arguments.model.as_deref())?];
+    arguments.selection.picked().apply(&mut catalogs)?;
+    let [catalog] = &mut catalogs;
+    let model = arguments.with_model.then(|| model_text(catalog, arguments, workspace)).transpose()?;
+    let exported = export(catalog, &arguments.target, &workspace.sources)?;
+    match (&arguments.template, model) {
+        (Some(template), _) => print(&rendered(template, &exported, workspace)?),
+        (_, Some(model)) => print(&with_properties(&model, &exported.text())),
+        _ if arguments.format == Plain::Json => print_json(&exported),
+        _ => print(&exported.text()),
+    }?;
+    if exported.refusals.is_empty() { Ok(Status::Passed) } else { Err(exported.refusals.into()) }
 }
 
-#[derive(Serialize)]
-pub struct Output {
-    version: u32,
-    results: Vec<Compiled>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    assumptions: Vec<Compiled>,
-}
-
-pub fn compile(arguments: &Compile, sources: &mut Sources) -> Result<Output, BadInput> {
-    if arguments.logic == Some(Logic::Ctl) && !arguments.dialect.has_ctl() {
-        return Err("this dialect has no CTL; use `--dialect nusmv`".to_string().into());
-    }
-    let mut catalog = Catalog::read(&arguments.catalog, sources, &mut Library::default())?;
-    let mut model = catalog.bind(None, sources)?;
-    let mut compile = |entry: &Entry| {
-        let ltl = entry.ltl().filter(|_| arguments.logic != Some(Logic::Ctl));
-        let ctl = entry.ctl().filter(|_| arguments.logic != Some(Logic::Ltl) && arguments.dialect.has_ctl());
-        // CTL cannot read inputs, so a pattern that does has no CTL form on this model.
-        let ctl = ctl.filter(|ctl| model.as_mut().is_none_or(|model| model.formula(ctl, ModelLogic::Ctl).is_ok()));
-        let [ltl, ctl] =
-            [ltl, ctl].map(|form| form.map(|form| arguments.dialect.print(&catalog.expanded(&form))).transpose());
-        Ok(Compiled { id: entry.id.clone(), ltl: ltl?, ctl: ctl? })
+/// The model, if NuSMV would judge the same runs of it as `verify` does.
+fn model_text(catalog: &Catalog, arguments: &Compile, workspace: &mut Workspace) -> Result<String, BadInput> {
+    let (Dialect::Nusmv, Some(path), Some(model)) = (arguments.target.dialect, &catalog.model_path, &catalog.model)
+    else {
+        return Err("`--with-model` needs the dialect `nusmv` and a catalog with a model".to_string().into());
     };
-    let mut assumptions = BadInput::collect(catalog.entries().map(&mut compile))?;
-    let results = assumptions.split_off(catalog.assumptions.len());
-    Ok(Output { version: FORMAT_VERSION, results, assumptions })
+    if catalog.deadlocks != Deadlocks::Prune {
+        let found = Checker::new(model.clone(), workspace.options.clone())?.dead_end();
+        if found.map_err(|stop| format!("whether the model can get stuck is unknown: {stop}"))?.is_some() {
+            let error = Diagnostic::new(catalog.start, "the model can get stuck, and NuSMV would ignore those runs");
+            return Err(vec![
+                error.help("`specpat verify` shows how; with `deadlocks: prune`, both tools ignore them"),
+            ]
+            .into());
+        }
+    }
+    let (file, _) = input::read(path, &mut workspace.sources)?;
+    Ok(workspace.sources.text(file).to_string())
 }
 
-impl Output {
-    /// As text in NuSMV's dialect, the output can be appended to the module `main`.
-    pub fn write(&self, arguments: &Compile, out: &mut dyn Write) -> io::Result<()> {
-        if arguments.format == Plain::Json {
-            serde_json::to_writer(&mut *out, self)?;
-            return writeln!(out);
-        }
-        let is_smv = arguments.dialect == Dialect::Nusmv;
-        let comment = if is_smv { "--" } else { "#" };
-        let entries =
-            self.assumptions.iter().map(|entry| (entry, true)).chain(self.results.iter().map(|entry| (entry, false)));
-        for (Compiled { id, ltl, ctl }, is_assumed) in entries {
-            let id = id.escape_debug();
-            if is_assumed {
-                writeln!(
-                    out,
-                    "{comment} {id} is assumed, which the formulas below do not include: {}",
-                    ltl.as_ref().or(ctl.as_ref()).map_or("", |found| found)
-                )?;
-                continue;
-            }
-            writeln!(out, "{comment} {id}{}", if ltl.is_none() && ctl.is_none() { " has no such form" } else { "" })?;
-            for (keyword, formula) in [("LTLSPEC ", ltl), ("CTLSPEC ", ctl)] {
-                formula
-                    .iter()
-                    .try_for_each(|formula| writeln!(out, "{}{formula}", if is_smv { keyword } else { "" }))?;
-            }
-        }
-        Ok(())
-    }
+fn rendered(template: &Path, exported: &Export, workspace: &mut Workspace) -> Result<String, BadInput> {
+    let file = input::read_text(template, &mut workspace.sources)??;
+    let (text, mut environment) = (workspace.sources.text(file), minijinja::Environment::new());
+    environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
+    environment.set_fuel(Some(TEMPLATE_FUEL));
+    // The name decides whether values are escaped, as they are for `.html` and `.xml`.
+    let name = template.to_string_lossy();
+    let output = environment.render_named_str(&name, text, Serde(exported)).map_err(|error| {
+        let span = Span::new(file, error.range().unwrap_or(0..0));
+        vec![Diagnostic::new(
+            span,
+            error.detail().map_or(error.kind().to_string(), |detail| format!("{}: {detail}", error.kind())),
+        )]
+    })?;
+    Ok(if output.ends_with('\n') { output } else { output + "\n" })
 }

@@ -1,10 +1,12 @@
 //! What surrounds a search: its limits, the progress line, and the statistics.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use specpat_engine::{Checker, Engine, Options};
 
 use super::arguments::{EngineName, Search};
@@ -25,7 +27,8 @@ pub struct Session {
     bar: Option<ProgressBar>,
     stats: bool,
     started: Instant,
-    loaded: OnceLock<Duration>,
+    /// The time until the first search.
+    loaded: Arc<OnceLock<Duration>>,
 }
 
 impl Session {
@@ -42,19 +45,17 @@ impl Session {
             search.max_memory.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX)).or_else(default_memory_limit);
         let mut options = Options { engine, timeout: search.timeout, max_memory, ..Options::default() };
         options.jobs = search.jobs.map_or(options.jobs, usize::from);
-        let bar = std::io::stderr().is_terminal().then(progress_line);
-        if let Some(bar) = bar.clone() {
-            options.progress = Some(Arc::new(move |progress| {
+        let (bar, loaded) = (std::io::stderr().is_terminal().then(progress_line), Arc::new(OnceLock::new()));
+        let (started, shown, first_search) = (Instant::now(), bar.clone(), loaded.clone());
+        options.progress = Some(Arc::new(move |progress| {
+            first_search.get_or_init(|| started.elapsed());
+            if let Some(bar) = &shown {
                 bar.set_length(progress.total as u64);
                 bar.set_position(progress.decided as u64);
-            }));
-        }
-        Session { options, bar, stats: search.stats, started: Instant::now(), loaded: OnceLock::new() }
-    }
-
-    /// Marks the end of reading and encoding.
-    pub fn loaded(&self) {
-        self.loaded.get_or_init(|| self.started.elapsed());
+            }
+        }));
+        options.interrupt = Some(on_signal());
+        Session { options, bar, stats: search.stats, started, loaded }
     }
 
     pub fn report_statistics(&self, checker: &Checker) {
@@ -87,7 +88,7 @@ impl Session {
                 found.answers
             ));
         }
-        let print = || anstream::eprintln!("{}", lines.join("\n"));
+        let print = || _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
         self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
     }
 }
@@ -96,6 +97,20 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
+}
+
+/// Is set by Ctrl-C or SIGTERM, so that the reports can still be written.
+fn on_signal() -> Arc<AtomicBool> {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    // Without a handler a signal simply ends the program, which is no reason not to start.
+    if std::io::stderr().is_terminal() {
+        // A person who presses it again wants out at once. Tools such as `timeout` send every signal twice.
+        _ = signal_hook::flag::register_conditional_default(SIGINT, is_interrupted.clone());
+    }
+    for signal in [SIGINT, SIGTERM] {
+        _ = signal_hook::flag::register(signal, is_interrupted.clone());
+    }
+    is_interrupted
 }
 
 fn progress_line() -> ProgressBar {

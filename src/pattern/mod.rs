@@ -1,161 +1,31 @@
 //! The pattern library: from the shape of a requirement to formulas with holes, and from those to formulas.
 
+mod boundary;
+mod definition;
+pub mod linear;
+mod sandbox;
+mod shape;
 mod simplify;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use minijinja::{Environment, UndefinedBehavior, Value};
+use minijinja::Value;
 use rustc_hash::FxHashMap;
-use specpat_engine::source::Span;
+use specpat_engine::source::{Diagnostic, Span};
 use specpat_engine::syntax::{Expr, Modality, Op, Origin, Quantifier, parse_template};
 
-pub use self::simplify::without_weak_until;
+pub use self::definition::{BUILT_IN, Key, Kind, Pattern};
+use self::sandbox::Sandbox;
+pub use self::shape::{Argument, Extent, Scope, Shape};
+pub use self::simplify::{simplified, without_weak_until};
 
-macro_rules! templates {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../patterns/", $name, ".j2")))),*] };
-}
-
-#[rustfmt::skip]
-const TEMPLATES: [(&str, &str); 13] = templates![
-    "chains", "tested", "absence", "universality", "existence", "bounded_existence", "response", "precedence",
-    "scopes/global", "scopes/before", "scopes/after", "scopes/between", "scopes/after_until"
-];
-
-/// How many conditions a key takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Arity {
-    One,
-    AtLeast(usize),
-}
-
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Pattern {
-    pub name: &'static str,
-    template: &'static str,
-    pub keys: &'static [(&'static str, Arity)],
-    /// The key whose conditions must occur for a run to put the pattern to the test.
-    pub premise: Option<&'static str>,
-}
-
-impl Pattern {
-    pub fn is_bounded(&self) -> bool {
-        self.template == "bounded_existence"
-    }
-}
-
-const CONDITION: &[(&str, Arity)] = &[("condition", Arity::One)];
-const CHAIN: Arity = Arity::AtLeast(1);
-
-#[rustfmt::skip]
-pub static PATTERNS: [Pattern; 9] = [
-    Pattern { name: "absence", template: "absence", keys: CONDITION, premise: None },
-    Pattern { name: "existence", template: "existence", keys: CONDITION, premise: None },
-    Pattern { name: "universality", template: "universality", keys: CONDITION, premise: None },
-    Pattern { name: "bounded_existence", template: "bounded_existence", keys: CONDITION, premise: None },
-    Pattern { name: "response", template: "response", premise: Some("trigger"),
-        keys: &[("trigger", Arity::One), ("response", Arity::One)] },
-    Pattern { name: "precedence", template: "precedence", premise: Some("effect"),
-        keys: &[("cause", Arity::One), ("effect", Arity::One)] },
-    Pattern { name: "response_chain", template: "response", premise: Some("trigger"),
-        keys: &[("trigger", CHAIN), ("response", CHAIN)] },
-    Pattern { name: "precedence_chain", template: "precedence", premise: Some("effect"),
-        keys: &[("cause", CHAIN), ("effect", CHAIN)] },
-    Pattern { name: "constrained_chain", template: "response", premise: Some("trigger"),
-        keys: &[("trigger", Arity::One), ("response", Arity::AtLeast(2)), ("without", Arity::One)] },
-];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scope {
-    Global,
-    Before,
-    After,
-    Between,
-    AfterUntil,
-}
-
-impl Scope {
-    pub const ALL: [Scope; 5] = [Scope::Global, Scope::Before, Scope::After, Scope::Between, Scope::AfterUntil];
-
-    pub fn name(self) -> &'static str {
-        ["global", "before", "after", "between", "after_until"][self as usize]
-    }
-
-    /// The keys that spell it in a catalog, each with its hole.
-    pub fn keys(self) -> &'static [(&'static str, &'static str)] {
-        match self {
-            Scope::Global => &[],
-            Scope::Before => &[("before", "R")],
-            Scope::After => &[("after", "Q")],
-            Scope::Between => &[("between", "Q"), ("and", "R")],
-            Scope::AfterUntil => &[("after", "Q"), ("until", "R")],
-        }
-    }
-}
-
-/// Everything about a requirement but its conditions. This is all that a template sees.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Shape {
-    pub pattern: &'static Pattern,
-    pub scope: Scope,
-    /// The number of conditions under each of the pattern's keys.
-    pub lengths: Vec<usize>,
-    pub at_least: Option<u32>,
-    pub at_most: Option<u32>,
-}
-
-impl Shape {
-    /// The name of the hole for each condition under `key`.
-    pub fn holes(&self, key: &str) -> Vec<String> {
-        let length = self.pattern.keys.iter().zip(&self.lengths).find(|((known, _), _)| *known == key);
-        match length.map_or(0, |(_, &length)| length) {
-            1 => vec![key.to_string()],
-            length => (1..=length).map(|link| format!("{key}_{link}")).collect(),
-        }
-    }
-
-    /// Every pattern in every scope, with chains of up to three links and bounds of up to three.
-    pub fn built_in() -> Vec<Shape> {
-        let variants = |pattern: &'static Pattern| -> Vec<(Vec<usize>, Option<u32>, Option<u32>)> {
-            let plain = |lengths: &[usize]| (lengths.to_vec(), None, None);
-            match pattern.keys {
-                _ if pattern.is_bounded() => {
-                    let bounds = (0..=3).map(|most| (None, Some(most)));
-                    let bounds =
-                        bounds.chain((1..=2).flat_map(|count| [(Some(count), None), (Some(count), Some(count))]));
-                    bounds.map(|(least, most)| (vec![1], least, most)).collect()
-                }
-                [_, _, _] => vec![plain(&[1, 2, 1]), plain(&[1, 3, 1])],
-                [(_, CHAIN), _] => [[1, 1], [2, 1], [1, 2], [2, 2], [3, 1], [1, 3]].map(|pair| plain(&pair)).into(),
-                keys => vec![plain(&vec![1; keys.len()])],
-            }
-        };
-        let in_scopes = |pattern, (lengths, at_least, at_most): (Vec<usize>, _, _)| {
-            Scope::ALL.map(|scope| Shape { pattern, scope, lengths: lengths.clone(), at_least, at_most })
-        };
-        PATTERNS
-            .iter()
-            .flat_map(|pattern| variants(pattern).into_iter().flat_map(move |found| in_scopes(pattern, found)))
-            .collect()
-    }
-}
-
-impl std::fmt::Display for Shape {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{}", self.pattern.name)?;
-        match (self.at_least, self.at_most) {
-            (Some(count), Some(_)) => write!(out, ".exactly_{count}")?,
-            (Some(count), None) => write!(out, ".at_least_{count}")?,
-            (None, Some(count)) => write!(out, ".at_most_{count}")?,
-            _ if self.pattern.name.ends_with("chain") => write!(out, ".{}_{}", self.lengths[0], self.lengths[1])?,
-            _ => {}
-        }
-        write!(out, ".{}", self.scope.name())
-    }
-}
+/// The hole in [`Forms::untested`] for a pattern with no premise of its own.
+pub const PREMISE: &str = "premise";
 
 /// A formula with holes.
 #[derive(Clone, Debug)]
-pub struct Skeleton(Expr);
+pub struct Skeleton(pub Expr);
 
 impl Skeleton {
     /// Puts a tree into each hole. No text is spliced, so a condition always keeps its own grouping.
@@ -167,116 +37,234 @@ impl Skeleton {
         })
     }
 
+    fn with(self, hole: &str, part: &Expr) -> Skeleton {
+        Skeleton(self.fill(&|name| (name == hole).then(|| part.clone())))
+    }
+
     /// The formula with a boolean name for each hole.
     pub fn over_names(&self) -> Expr {
         self.fill(&|name| Some(self.0.beside(Op::Name(name.into()), [])))
     }
 }
 
-/// The hole in [`Forms::untested`] for a pattern with no premise of its own.
-pub const PREMISE: &str = "premise";
-
+/// Plain words with holes.
 #[derive(Debug)]
-pub struct Forms {
-    pub ltl: Skeleton,
-    pub ctl: Option<Skeleton>,
-    /// LTL that holds on the runs which never put the requirement to the test.
-    pub untested: Skeleton,
-    sentence: String,
-}
+pub struct Sentence(String);
 
-impl Forms {
-    /// The requirement in plain words.
-    pub fn in_words(&self, condition: impl Fn(&str) -> String) -> String {
-        let mut pieces = self.sentence.split('@');
-        let mut words = pieces.next().unwrap_or_default().to_string();
+impl Sentence {
+    fn new(text: &str) -> Sentence {
+        Sentence(text.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    pub fn fill(&self, words: impl Fn(&str) -> String) -> String {
+        let mut pieces = self.0.split('@');
+        let mut filled = pieces.next().unwrap_or_default().to_string();
         for piece in pieces {
             let end =
                 piece.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(piece.len());
-            words += &format!("`{}`{}", condition(&piece[..end]), &piece[end..]);
+            filled += &(words(&piece[..end]) + &piece[end..]);
         }
-        words
+        filled
     }
 }
 
-/// Renders each shape once.
-pub struct Library {
-    environment: Environment<'static>,
-    forms: FxHashMap<Shape, Arc<Forms>>,
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-impl Default for Library {
-    fn default() -> Library {
-        let mut environment = Environment::new();
-        environment.set_undefined_behavior(UndefinedBehavior::Strict);
-        environment.set_fuel(Some(100_000_000));
-        environment.set_loader(|name| {
-            Ok(TEMPLATES.iter().find(|(known, _)| *known == name).map(|(_, text)| text.to_string()))
-        });
-        Library { environment, forms: FxHashMap::default() }
+#[derive(Debug)]
+pub struct Forms {
+    pub ltl: Option<Skeleton>,
+    pub ctl: Option<Skeleton>,
+    /// LTL that holds on the runs which never put the requirement to the test.
+    pub untested: Skeleton,
+    /// LTL for one segment, from its first step, and for each of its steps if it asks the same of all.
+    pub segment: Option<(Skeleton, Option<Skeleton>)>,
+    pub meaning: Sentence,
+    /// How a segment breaks it, with the further holes `at`, `by` and `in_time`.
+    pub failure: Sentence,
+}
+
+/// Renders each shape once.
+#[derive(Default)]
+pub struct Library {
+    sandbox: Sandbox,
+    forms: FxHashMap<(usize, Scope, Vec<Argument>), Arc<Forms>>,
+}
+
+/// Why a template gave no formula, and on which of its lines if that is known.
+struct Fault(String, Option<usize>);
+
+impl From<minijinja::Error> for Fault {
+    fn from(error: minijinja::Error) -> Fault {
+        let is_own_line = error.name().is_some_and(|name| name.parse::<usize>().is_ok());
+        let message = match error.kind() {
+            minijinja::ErrorKind::OutOfFuel => "the template runs for too long".to_string(),
+            minijinja::ErrorKind::TemplateNotFound => "a template can import only \"macros\"".to_string(),
+            kind => error.detail().map_or(kind.to_string(), |detail| format!("{kind}: {detail}")),
+        };
+        Fault(message, error.line().filter(|_| is_own_line))
     }
 }
 
 impl Library {
-    /// Fails only if the shape is too large for the templates' limits.
-    pub fn forms(&mut self, shape: &Shape, span: Span) -> Result<Arc<Forms>, String> {
-        if let Some(known) = self.forms.get(shape) {
+    /// The forms point at `span`. So does an error, unless it lies in a user's own pattern.
+    pub fn forms(&mut self, shape: &Shape, span: Span) -> Result<Arc<Forms>, Box<Diagnostic>> {
+        let key = (Arc::as_ptr(&shape.pattern) as usize, shape.scope, shape.arguments.clone());
+        if let Some(known) = self.forms.get(&key) {
             return Ok(known.clone());
         }
-        let must_end = matches!(shape.scope, Scope::Before | Scope::Between);
-        self.environment.add_global("W", if must_end { "U" } else { "W" });
-        let scope = format!("scopes/{}", shape.scope.name());
-        let skeleton = |template: &str, form: &str| -> Result<Option<Skeleton>, String> {
-            let parse = |text: String| parse_template(&text, Origin::Within(span)).map_err(|error| error.message);
-            let body = self.render(template, form, shape)?;
-            if body.trim().is_empty() {
-                return Ok(None);
-            }
-            let (body, never) = (parse(body)?, Expr::leaf(Op::Bool(false), span));
-            let end = if shape.scope.keys().iter().any(|&(_, hole)| hole == "R") {
-                never.beside(Op::Hole("R".into()), [])
-            } else {
-                never.clone()
-            };
-            let ends = if must_end {
-                end.temporal(Some(Quantifier::Exists), Modality::Eventually, [end.clone()])
-            } else {
-                never.negated()
-            };
-            let body = Skeleton(body).fill(&|hole| {
-                [("R", &end), ("ends", &ends)].iter().find(|found| found.0 == hole).map(|found| found.1.clone())
-            });
-            let whole = Skeleton(parse(self.render(&scope, form, shape)?)?)
-                .fill(&|hole| (hole == "body").then(|| body.clone()));
-            Ok(Some(Skeleton(simplify::simplified(&whole))))
-        };
-        let required =
-            |template| skeleton(template, "ltl")?.ok_or_else(|| format!("the template `{template}` has no LTL form"));
-        let sentence = self.render(&scope, "text", shape)? + &self.render(shape.pattern.template, "text", shape)?;
-        let forms = Arc::new(Forms {
-            ltl: required(shape.pattern.template)?,
-            ctl: skeleton(shape.pattern.template, "ctl")?,
-            untested: required("tested")?,
-            sentence: sentence.split_whitespace().collect::<Vec<_>>().join(" ") + ".",
-        });
-        self.forms.insert(shape.clone(), forms.clone());
-        Ok(forms)
+        let forms = Expansion { sandbox: &mut self.sandbox, shape, span }.forms().map_err(|Fault(reason, line)| {
+            let before = shape.pattern.template.split_inclusive('\n').take(line.unwrap_or(1) - 1).map(str::len).sum();
+            let place = shape.pattern.file.map_or(span, |file| Span::new(file, before..before));
+            Diagnostic::new(place, format!("the pattern `{shape}` cannot be expanded: {reason}"))
+        })?;
+        Ok(self.forms.entry(key).or_insert(Arc::new(forms)).clone())
+    }
+}
+
+impl Pattern {
+    /// The text of its file.
+    pub fn definition(&self) -> &str {
+        &self.template
+    }
+}
+
+struct Expansion<'a> {
+    sandbox: &'a mut Sandbox,
+    shape: &'a Shape,
+    span: Span,
+}
+
+impl Expansion<'_> {
+    fn forms(&mut self) -> Result<Forms, Fault> {
+        let Shape { pattern, scope, .. } = self.shape;
+        self.sandbox.set_must_end(scope.extent.must_end());
+        let (ltl, ctl) = (self.body("ltl")?, self.body("ctl")?);
+        if ltl.is_none() && ctl.is_none() {
+            return Err(Fault("it gives neither an `ltl` nor a `ctl` form".to_string(), None));
+        }
+        let premise = Some(self.shape.premise()).filter(|holes| !holes.is_empty()).unwrap_or(vec![PREMISE.to_string()]);
+        let untested = self.sandbox.part("tested", BTreeMap::from([("premise", as_holes(premise))]).into())?;
+        let words = self.sandbox.part(&format!("scopes/{}", scope.extent.name()), self.context("text", false))?;
+        let [meaning, failure] =
+            ["text", "failure"].map(|form| self.sandbox.pattern(pattern, self.context(form, false)));
+        let or = |text: String, instead: String| if text.trim().is_empty() { instead } else { text };
+        let conditions: Vec<String> = self.holes().iter().map(|hole| format!("{hole} @{hole}")).collect();
+        let meaning =
+            Sentence::new(&(words + &or(meaning?, format!("{} holds of {}", pattern.name, conditions.join(", ")))));
+        Ok(Forms {
+            segment: ltl.as_ref().map(|body| self.segment(body)).transpose()?,
+            untested: self.scoped(&self.parse(&untested)?, "ltl")?,
+            ltl: ltl.map(|body| self.scoped(&body, "ltl")).transpose()?,
+            ctl: ctl.map(|body| self.scoped(&body, "ctl")).transpose()?,
+            meaning: Sentence(capitalised(&meaning.0) + "."),
+            failure: Sentence::new(&or(failure?, "the pattern was not met @in_time".to_string())),
+        })
     }
 
-    fn render(&self, template: &str, form: &str, shape: &Shape) -> Result<String, String> {
-        let holes = |key: &str| -> Vec<String> { shape.holes(key).iter().map(|hole| format!("@{hole}")).collect() };
-        let chains = ["trigger", "response", "cause", "effect"].map(|key| (key, Value::from(holes(key))));
-        let others = [
-            ("form", Value::from(form)),
-            ("without", Value::from(holes("without").pop())),
-            ("premise", Value::from(shape.pattern.premise.map_or(vec![format!("@{PREMISE}")], holes))),
-            ("at_least", Value::from(shape.at_least)),
-            ("at_most", Value::from(shape.at_most)),
-        ];
-        let context: std::collections::BTreeMap<&str, Value> = chains.into_iter().chain(others).collect();
-        self.environment
-            .get_template(template)
-            .and_then(|found| found.render(context))
-            .map_err(|error| error.to_string())
+    fn holes(&self) -> Vec<String> {
+        self.shape.pattern.keys.iter().flat_map(|key| self.shape.holes(&key.name)).collect()
     }
+
+    fn context(&self, form: &str, stepwise: bool) -> Value {
+        let Shape { pattern, scope, arguments } = self.shape;
+        let keys = pattern.keys.iter().zip(arguments).map(|(key, argument)| {
+            let value = match *argument {
+                Argument::Absent => Value::from(()),
+                Argument::Links(_) if key.kind == Kind::Condition => format!("@{}", key.name).into(),
+                Argument::Links(_) => as_holes(self.shape.holes(&key.name)),
+                Argument::Number(number) => number.into(),
+                Argument::Window(first, last) => vec![first, last].into(),
+            };
+            (key.name.clone(), value)
+        });
+        let flags = [("late", scope.late), ("long", scope.long), ("stepwise", stepwise), ("scoped", pattern.is_scoped)];
+        let others = flags
+            .into_iter()
+            .map(|(name, flag)| (name.to_string(), flag.into()))
+            .chain([("form".to_string(), form.into())]);
+        others.chain(keys).collect::<BTreeMap<String, Value>>().into()
+    }
+
+    fn parse(&self, text: &str) -> Result<Expr, Fault> {
+        parse_template(text, Origin::Within(self.span)).map_err(|error| {
+            let written: String = Sentence::new(text).0.chars().take(300).collect();
+            Fault(format!("{}, in `{written}`", error.message), None)
+        })
+    }
+
+    /// The pattern alone, on the segment that starts here and ends at the first `@R`.
+    fn body(&mut self, form: &str) -> Result<Option<Expr>, Fault> {
+        let text = self.sandbox.pattern(&self.shape.pattern, self.context(form, false))?;
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        let (body, holes, mut stray) = (self.parse(&text)?, self.holes(), None);
+        body.visit(&mut |part| match part.op() {
+            Op::Hole(name)
+                if holes.iter().any(|hole| **hole == **name)
+                    || &**name == "R"
+                    || (&**name, form) == ("ends", "ctl") => {}
+            Op::Temporal(found) if found.quantifier.is_some() == (form == "ctl") && !found.modality.is_past() => {}
+            op if op.is_connective() || matches!(op, Op::Bool(_)) => {}
+            _ => stray = stray.take().or(Some(part.to_string())),
+        });
+        match stray {
+            Some(stray) => Err(Fault(
+                format!("its `{form}` form cannot use `{stray}`; its holes are @{} and @R", holes.join(", @")),
+                None,
+            )),
+            // Moving the end is possible exactly for a formula that stops there.
+            None if self.shape.pattern.file.is_some() && self.shape.pattern.is_scoped => {
+                moved_end(&body).map(|_| Some(body))
+            }
+            None => Ok(Some(body)),
+        }
+    }
+
+    /// `body` with the end of this scope for `@R`.
+    fn bounded(&self, body: &Expr) -> Result<Expr, Fault> {
+        let (Scope { extent, long, .. }, hole) =
+            (self.shape.scope, |name: &str| body.beside(Op::Hole(name.into()), []));
+        let end = match extent {
+            Extent::While => hole("Q").negated(),
+            _ if extent.closes() => hole("R"),
+            _ => body.beside(Op::Bool(false), []),
+        };
+        let ends = match extent.must_end() {
+            true => end.temporal(Some(Quantifier::Exists), Modality::Eventually, [end.clone()]),
+            false => body.beside(Op::Bool(true), []),
+        };
+        Ok(Skeleton(if long { moved_end(body)? } else { body.clone() }).with("R", &end).with("ends", &ends).0)
+    }
+
+    fn segment(&self, body: &Expr) -> Result<(Skeleton, Option<Skeleton>), Fault> {
+        let tidy = |formula: &Expr| self.bounded(formula).map(|bounded| Skeleton(simplified(&bounded)));
+        Ok((tidy(body)?, boundary::stepwise(body).as_ref().map(tidy).transpose()?))
+    }
+
+    fn scoped(&mut self, body: &Expr, form: &str) -> Result<Skeleton, Fault> {
+        let Scope { extent, late, long } = self.shape.scope;
+        let is_weak = !matches!(body.op(), Op::Temporal(found) if found.modality == Modality::Until && form == "ltl");
+        let step = boundary::stepwise(body).filter(|_| extent == Extent::While && is_weak && !late && !long);
+        let wrapper = self.sandbox.part(&format!("scopes/{}", extent.name()), self.context(form, step.is_some()))?;
+        let (hole, mut inner) =
+            (if step.is_some() { "step" } else { "body" }, self.bounded(step.as_ref().unwrap_or(body))?);
+        if late {
+            inner = inner.temporal((form == "ctl").then_some(Quantifier::Exists), Modality::Next, [inner.clone()]);
+        }
+        Ok(Skeleton(simplified(&Skeleton(self.parse(&wrapper)?).with(hole, &inner).0)))
+    }
+}
+
+fn moved_end(body: &Expr) -> Result<Expr, Fault> {
+    let reason =
+        "it looks past the end of its scope; make every operator stop at `@R`, or put `scoped: no` in the header";
+    boundary::end_included(body).ok_or_else(|| Fault(reason.to_string(), None))
+}
+
+fn as_holes(names: Vec<String>) -> Value {
+    names.iter().map(|name| format!("@{name}")).collect::<Vec<_>>().into()
 }

@@ -1,7 +1,7 @@
 //! Tidies a skeleton into what a person would write. It runs before the conditions go in, so it never touches those.
 
 use specpat_engine::source::deep;
-use specpat_engine::syntax::{Expr, Modality, Op, Quantifier, Temporal};
+use specpat_engine::syntax::{Expr, Modality, Op, Quantifier, Temporal, Window};
 
 use Modality::{Always, Eventually, Next, Until, WeakUntil};
 
@@ -44,8 +44,34 @@ fn tidy(node: Expr) -> Expr {
         (_, args) if let Some((quantifier, modality)) = temporal(&node) => {
             timed(&node, quantifier, modality, args).unwrap_or(node)
         }
+        (&Op::Temporal(Temporal { quantifier, modality, window: Some(window) }), args) => {
+            bounded(&node, quantifier, modality, window, args).unwrap_or(node)
+        }
         _ => node,
     }
+}
+
+fn bounded(
+    node: &Expr,
+    quantifier: Option<Quantifier>,
+    modality: Modality,
+    window: Window,
+    args: &[Expr],
+) -> Option<Expr> {
+    let (hold, goal) = (&args[0], &args[args.len() - 1]);
+    let unary = |modality, window| node.beside(Op::Temporal(Temporal { quantifier, modality, window }), [goal.clone()]);
+    Some(match (constant(hold), constant(goal)) {
+        _ if modality.is_past() => return None,
+        (_, Some(false)) => goal.clone(),
+        (_, Some(true)) | (Some(false), _) if window.from == 0 => goal.clone(),
+        _ if window.to == 0 => goal.clone(),
+        (Some(true), _) if (window.from, window.to) == (1, 1) => unary(Next, None),
+        (Some(true), _) if modality == Until => unary(Eventually, Some(window)),
+        _ if modality == Until && hold == goal && window.from == window.to => {
+            unary(Always, Some(Window { from: 0, ..window }))
+        }
+        _ => return None,
+    })
 }
 
 fn junction(at: &Expr, op: Op, args: Vec<Expr>) -> Expr {
@@ -91,10 +117,27 @@ fn timed(node: &Expr, quantifier: Option<Quantifier>, modality: Modality, args: 
 /// Moves a negation inward wherever that turns "no path" into "every path".
 fn negation(expr: &Expr) -> Expr {
     let all = |modality, args: Vec<Expr>| expr.temporal(Some(Quantifier::All), modality, args);
-    let branches = |expr: &Expr| expr.any(&|op| matches!(op, Op::Temporal(found) if found.quantifier.is_some()));
+    let branches = |expr: &Expr| {
+        expr.is_temporal() && expr.any(&|op| matches!(op, Op::Temporal(found) if found.quantifier.is_some()))
+    };
     deep(|| match (expr.op(), temporal(expr), expr.args()) {
         (Op::Bool(truth), ..) => expr.beside(Op::Bool(!truth), []),
         (Op::Not, _, [inner]) => inner.clone(),
+        (
+            &Op::Temporal(Temporal {
+                quantifier,
+                modality: modality @ (Eventually | Always),
+                window: window @ Some(_),
+            }),
+            _,
+            [inner],
+        ) if quantifier == Some(Quantifier::Exists) || *inner.op() == Op::Not => {
+            let modality = if modality == Always { Eventually } else { Always };
+            expr.beside(
+                Op::Temporal(Temporal { quantifier: quantifier.map(Quantifier::dual), modality, window }),
+                [negation(inner)],
+            )
+        }
         (_, Some((Some(Quantifier::Exists), modality)), args) => match (modality, args) {
             (Next, [inner]) => all(Next, vec![negation(inner)]),
             (Eventually, [inner]) => all(Always, vec![negation(inner)]),

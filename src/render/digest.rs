@@ -1,191 +1,170 @@
-//! A report worded for people: what to say, in which order, and how much of a trace to show.
+//! A report worded for people: what to say, and in which order.
 
 use serde::Serialize;
 
-use crate::report::{Finding, Problem, ProblemKind, Report, Run, Status, Table, Verdict};
+use super::diagram::Diagram;
+use crate::report::{Finding, Place, Problem, ProblemKind, Quote, Report, Status, Verdict, name_of};
 
-/// A step shows at most this many values, and a run this many steps from each end. JSON has them all.
-const MAX_VALUES: usize = 12;
-const MAX_STEPS: usize = 40;
+/// A list of causes is cut short here. JSON has them all.
+const MAX_QUOTES: usize = 20;
 
-#[derive(Serialize)]
-pub struct Digest {
+pub const SOURCE: &str = "Source: ";
+pub const DEMANDS: &str = "It demands: ";
+
+pub struct Digest<'a> {
     pub status: Status,
-    pub problems: Vec<Item>,
-    pub results: Vec<Item>,
+    pub problems: Vec<Item<'a>>,
+    pub results: Vec<Item<'a>>,
     pub notes: Vec<String>,
     pub summary: String,
 }
 
 #[derive(Serialize)]
-pub struct Item {
+pub struct Item<'a> {
     pub status: Status,
+    /// The verdict or the kind of problem, as JSON has it.
+    pub rule: String,
     pub label: String,
-    pub id: String,
-    pub title: String,
-    pub place: String,
-    /// What is said only where something went wrong.
+    pub id: &'a str,
+    pub title: &'a str,
+    pub place: Option<Place>,
+    /// Nothing is to be said about it, and a short report leaves it out.
+    pub is_quiet: bool,
     pub paragraphs: Vec<String>,
-    pub steps: Vec<Step>,
-    pub endings: Vec<String>,
-    pub listing: String,
+    pub diagrams: Vec<Diagram>,
+    pub causes: Vec<String>,
+    pub listing: &'a str,
+    #[serde(skip)]
+    pub finding: Option<&'a Finding>,
 }
 
-#[derive(Serialize)]
-pub struct Step {
-    pub number: String,
-    /// What has changed since the step before.
-    pub values: String,
-    pub marks: String,
-    pub in_loop: bool,
+impl Item<'_> {
+    pub fn has_details(&self) -> bool {
+        !self.paragraphs.is_empty() || !self.diagrams.is_empty() || !self.listing.is_empty()
+    }
+
+    /// What went wrong, on one line.
+    pub fn headline(&self) -> String {
+        let reason = self
+            .finding
+            .and_then(|finding| finding.reason.as_ref().or(finding.remarks.first().map(|remark| &remark.message)));
+        let reason = reason.or(self.paragraphs.first().filter(|_| self.finding.is_none()));
+        format!("{}: {}. {}", self.id, self.label, reason.map_or(self.title, String::as_str)).trim_end().to_string()
+    }
 }
 
-impl Digest {
-    pub fn of(report: &Report) -> Digest {
+impl Digest<'_> {
+    pub fn of(report: &Report, shows_all: bool) -> Digest<'_> {
         let count = report.reachable_states.iter().map(|count| format!("Reachable states: {count}"));
+        let is_consistent = report.consistency.as_ref().is_some_and(|found| found.consistent == Some(true));
+        let consistent = is_consistent.then(|| "The entries are consistent: some run satisfies them all.".to_string());
+        let shard = report.shard.as_ref().map(|shard| format!("This is shard {} of {}.", shard.index, shard.of));
+        let results: Vec<Item<'_>> = report.results.iter().map(|found| finding(found, shows_all)).collect();
         Digest {
             status: report.status(),
-            problems: report.problems.iter().map(problem).collect(),
-            results: report.results.iter().map(finding).collect(),
-            notes: report.undecided.iter().chain(&report.notes).cloned().chain(count).collect(),
-            summary: summary(report),
+            problems: report.problems.iter().map(|found| problem(found, shows_all)).collect(),
+            notes: report
+                .undecided
+                .iter()
+                .chain(&report.notes)
+                .cloned()
+                .chain(count)
+                .chain(consistent)
+                .chain(shard)
+                .collect(),
+            summary: summary(report, &results),
+            results,
         }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Item<'_>> {
+        self.problems.iter().chain(&self.results)
     }
 }
 
-fn summary(report: &Report) -> String {
-    let mut counts = indexmap::IndexMap::<String, usize>::new();
-    for finding in &report.results {
-        *counts
-            .entry(label(finding).map_or("computed".to_string(), str::to_string) + expectation(finding))
-            .or_default() += 1;
-    }
+fn summary(report: &Report, results: &[Item<'_>]) -> String {
+    let mut counts = indexmap::IndexMap::<&str, usize>::new();
+    results
+        .iter()
+        .for_each(|item| *counts.entry(if item.rule.is_empty() { "computed" } else { &item.label }).or_default() += 1);
     let mut parts: Vec<String> = counts.iter().map(|(label, count)| format!("{count} {label}")).collect();
-    match report.problems.len() {
-        0 => {}
-        1 => parts.push("1 problem in the model".to_string()),
-        count => parts.push(format!("{count} problems in the models")),
-    }
+    let problems = report.problems.len();
+    parts.extend((problems > 0).then(|| format!("{problems} {}", if problems == 1 { "problem" } else { "problems" })));
     let outcome = ["Passed", "Undecided", "Failed"][report.status() as usize];
     if parts.is_empty() { format!("{outcome}.") } else { format!("{outcome}: {}.", parts.join(", ")) }
 }
 
-fn label(finding: &Finding) -> Option<&'static str> {
-    finding.verdict.map(Verdict::word)
+fn causes(lead: &str, quotes: &[Quote]) -> Vec<String> {
+    let line = |quote: &Quote| match &quote.id {
+        Some(id) => format!("{lead} {id} ({}): {}", quote.place, quote.text),
+        None => format!("{lead} {}: {}", quote.place, quote.text),
+    };
+    let more = (quotes.len() > MAX_QUOTES).then(|| format!("... and {} more", quotes.len() - MAX_QUOTES));
+    quotes.iter().take(MAX_QUOTES).map(line).chain(more).collect()
 }
 
-fn expectation(finding: &Finding) -> &'static str {
-    match (finding.expected, finding.status()) {
-        (None | Some(Verdict::Holds), _) | (_, Status::Undecided) => "",
-        (_, Status::Passed) => " as expected",
-        (_, Status::Failed) => " unexpectedly",
-    }
-}
-
-fn finding(finding: &Finding) -> Item {
-    let status = finding.status();
-    let title =
-        finding.text.as_ref().or(finding.meaning.as_ref()).or(finding.formula.as_ref()).cloned().unwrap_or_default();
+fn finding(finding: &Finding, shows_all: bool) -> Item<'_> {
+    let (status, said) = (finding.status(), finding.meaning.as_ref().or(finding.formula.as_ref()));
+    let title = finding.text.as_ref().or(said).map_or("", String::as_str);
+    let surprise = finding
+        .expected
+        .filter(|expected| ![Verdict::Holds, Verdict::Consistent].contains(expected) && status != Status::Undecided);
     let mut paragraphs = Vec::new();
     if status != Status::Passed {
-        paragraphs.extend(finding.source.iter().map(|source| format!("Source: {source}")));
-        paragraphs.extend(
-            finding
-                .meaning
-                .as_ref()
-                .or(finding.formula.as_ref())
-                .filter(|&said| *said != title)
-                .map(|said| format!("It demands: {said}")),
-        );
-        paragraphs.extend(
-            finding
-                .expected
-                .filter(|&expected| expected != Verdict::Holds)
-                .map(|expected| format!("The catalog expects: {}.", expected.word())),
-        );
+        paragraphs.extend(finding.source.iter().map(|source| format!("{SOURCE}{source}")));
+        paragraphs.extend(said.filter(|&said| said != title).map(|said| format!("{DEMANDS}{said}")));
+        paragraphs.extend(surprise.map(|expected| format!("The catalog expects: {}.", expected.word())));
     }
-    paragraphs.extend(
-        finding.reason.clone().filter(|_| status != Status::Passed || finding.verdict == Some(Verdict::LtlOnly)),
-    );
-    let run = finding.trace.as_ref().filter(|_| status != Status::Passed);
-    paragraphs.extend(run.map(|_| "This run breaks it:".to_string()));
+    let is_told = status != Status::Passed
+        || matches!(
+            finding.verdict,
+            Some(Verdict::LtlOnly | Verdict::LeftOut | Verdict::Stronger | Verdict::Weaker | Verdict::Incomparable)
+        );
+    paragraphs.extend(finding.reason.clone().filter(|_| is_told));
+    paragraphs.extend(finding.remarks.iter().map(|remark| remark.message.clone()));
+    let runs = finding.trace.iter().chain(&finding.converse).filter(|_| is_told);
+    let expectation = surprise.map_or("", |_| if status == Status::Passed { " as expected" } else { " unexpectedly" });
     Item {
         status,
-        label: label(finding).map_or_else(|| finding.value.iter().map(ToString::to_string).collect(), str::to_string)
-            + expectation(finding),
-        id: finding.id.clone(),
+        rule: finding.verdict.map(name_of).unwrap_or_default(),
+        label: finding.verdict.map_or_else(|| finding.value.iter().map(ToString::to_string).collect(), Verdict::word)
+            + expectation,
+        id: &finding.id,
         title,
-        place: finding.place.iter().map(ToString::to_string).collect(),
+        place: finding.place.clone(),
+        is_quiet: paragraphs.is_empty() && matches!(finding.verdict, Some(Verdict::Consistent | Verdict::Unchanged)),
         paragraphs,
-        steps: run.map(steps).unwrap_or_default(),
-        endings: run.map(endings).unwrap_or_default(),
-        listing: finding.witness.clone().unwrap_or_default(),
+        diagrams: runs.map(|run| Diagram::of(run, "This run breaks it:", shows_all)).collect(),
+        causes: finding.remarks.iter().flat_map(|remark| causes("Because of", &remark.because)).collect(),
+        listing: finding.witness.as_deref().unwrap_or_default(),
+        finding: Some(finding),
     }
 }
 
-fn problem(problem: &Problem) -> Item {
+fn problem(problem: &Problem, shows_all: bool) -> Item<'_> {
     let (label, lead) = match problem.kind {
         ProblemKind::NoInitialState => ("no initial state", "Every start is ruled out by"),
         ProblemKind::NoFairPath => ("no fair run", "A run has to meet"),
         ProblemKind::Deadlock => ("deadlock", "The next step is blocked by"),
+        ProblemKind::WrongExample => ("wrong example", ""),
+        ProblemKind::Conflict => ("conflict", "-"),
+        ProblemKind::NeverOccurs => ("never occurs", "It is blocked by"),
     };
+    let own = problem.line.map(|line| Place { file: problem.model.clone(), line });
     Item {
         status: Status::Failed,
+        rule: name_of(problem.kind),
         label: label.to_string(),
-        id: problem.model.clone(),
-        title: String::new(),
-        place: String::new(),
+        id: &problem.model,
+        title: "",
+        place: own
+            .or(problem.constraints.first().map(|quote| quote.place.clone()))
+            .or(Some(Place { file: problem.model.clone(), line: 1 })),
+        is_quiet: false,
         paragraphs: vec![problem.message.clone()],
-        steps: problem.trace.as_ref().map(steps).unwrap_or_default(),
-        endings: problem.constraints.iter().map(|quote| format!("{lead} {}: {}", quote.place, quote.text)).collect(),
-        listing: String::new(),
+        diagrams: problem.trace.iter().map(|run| Diagram::of(run, "", shows_all)).collect(),
+        causes: causes(lead, &problem.constraints),
+        listing: "",
+        finding: None,
     }
-}
-
-fn endings(run: &Run) -> Vec<String> {
-    let last = run.steps.rows.len() - 1;
-    let repeats = run.loop_start.map(|start| match start == last {
-        true => format!("Step {last} then repeats forever."),
-        false => format!("Steps {start} to {last} then repeat forever."),
-    });
-    let drifts = (!run.drifting.is_empty())
-        .then(|| format!("These go on changing, and have no bearing on it: {}.", run.drifting.join(", ")));
-    repeats.into_iter().chain(drifts).collect()
-}
-
-/// The values of one row that differ from the row before, those in `focus` first.
-fn changes(table: &Table, row: usize, focus: &[std::sync::Arc<str>]) -> String {
-    let Some(values) = table.rows.get(row) else { return String::new() };
-    let mut columns: Vec<usize> =
-        (0..values.len()).filter(|&at| row == 0 || table.rows[row - 1][at] != values[at]).collect();
-    columns.sort_by_key(|&at| !focus.contains(&table.names[at]));
-    let mut parts: Vec<String> =
-        columns.iter().take(MAX_VALUES).map(|&at| format!("{} = {}", table.names[at], values[at])).collect();
-    parts.extend((columns.len() > MAX_VALUES).then(|| format!("and {} more", columns.len() - MAX_VALUES)));
-    parts.join(", ")
-}
-
-fn steps(run: &Run) -> Vec<Step> {
-    let length = run.steps.rows.len();
-    let step = |row: usize| {
-        let in_loop = run.loop_start.is_some_and(|start| row >= start);
-        if row == MAX_STEPS && length > 2 * MAX_STEPS + 1 {
-            return Step {
-                number: "...".to_string(),
-                values: format!("{} more steps", length - 2 * MAX_STEPS),
-                marks: String::new(),
-                in_loop,
-            };
-        }
-        let (state, inputs) = (changes(&run.steps, row, &run.focus), changes(&run.inputs, row, &run.focus));
-        let state = if state.is_empty() { "no change".to_string() } else { state };
-        let values = if inputs.is_empty() { state } else { format!("{state}; next input: {inputs}") };
-        Step {
-            number: row.to_string(),
-            values,
-            marks: run.marks.get(row).map(|marks| marks.join(", ")).unwrap_or_default(),
-            in_loop,
-        }
-    };
-    (0..length).filter(|&row| row <= MAX_STEPS || row + MAX_STEPS >= length).map(step).collect()
 }

@@ -7,8 +7,10 @@ mod health;
 mod plan;
 mod race;
 mod step;
+mod theory;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use num_bigint::BigUint;
@@ -19,6 +21,7 @@ use self::plan::Planner;
 use self::race::Portfolio;
 pub use self::race::{EngineStatistics, Progress};
 pub use self::step::{Move, Stepper};
+pub use self::theory::{Claim, Example, Satisfied, Theory};
 use crate::budget::{Budget, Searched, Stop, Terms};
 use crate::circuit::{Aig, Formulas, Leaf, LeafKind, Lit, PathId, Rewrite, System, Tree, TreeId, Walker};
 use crate::encode::{Encoder, encode};
@@ -41,20 +44,30 @@ pub struct Options {
     pub max_memory: Option<usize>,
     /// Whether the counterexample to an LTL property must end in a loop even where a prefix shows the failure.
     pub always_loop: bool,
+    /// Once this is set, every open question ends as unknown.
+    pub interrupt: Option<Arc<AtomicBool>>,
     pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
 impl Default for Options {
     fn default() -> Options {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-        Options { engine: None, jobs, timeout: None, max_memory: None, always_loop: false, progress: None }
+        Options {
+            engine: None,
+            jobs,
+            timeout: None,
+            max_memory: None,
+            always_loop: false,
+            interrupt: None,
+            progress: None,
+        }
     }
 }
 
 impl Options {
     fn terms(&self) -> Terms {
         let deadline = self.timeout.and_then(|timeout| std::time::Instant::now().checked_add(timeout));
-        Terms { deadline, max_memory: self.max_memory, ..Terms::default() }
+        Terms { deadline, max_memory: self.max_memory, interrupt: self.interrupt.clone(), ..Terms::default() }
     }
 
     /// The allowance for a piece of work outside the race.

@@ -45,9 +45,7 @@ impl Request {
 fn atoms(formulas: &Formulas, lowered: Lowered) -> Vec<Lit> {
     match lowered {
         Lowered::Invariant { bad } => vec![bad],
-        Lowered::Ltl { fails, .. } => {
-            formulas.subpaths(fails).into_iter().filter_map(|id| formulas.path_atom(id)).collect()
-        }
+        Lowered::Ltl { fails, .. } => formulas.path_atoms(fails),
         Lowered::Ctl { fails } => formulas.tree_atoms(fails),
         Lowered::Distance { from, to, .. } => [formulas.tree_atoms(from), formulas.tree_atoms(to)].concat(),
     }
@@ -106,7 +104,7 @@ impl Checker {
     }
 
     /// The search for a fair run. `tree` and `path` say the same, each in the form that some engines take.
-    fn request_run(
+    pub(super) fn request_run(
         &mut self,
         tree: Option<TreeId>,
         path: Option<PathId>,

@@ -1,6 +1,6 @@
 //! Races the engines. Each works through the open tasks on a thread of its own, and drops a task once another has it.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -68,7 +68,7 @@ fn weight(stop: &Stop) -> u8 {
         Stop::Unsupported(_) => 1,
         Stop::Bound(_) => 2,
         Stop::Timeout => 3,
-        Stop::Memory => 4,
+        Stop::Memory | Stop::Interrupted => 4,
         Stop::Internal(_) => 5,
     }
 }
@@ -78,6 +78,7 @@ struct Race<'a> {
     context: Context<'a>,
     slots: &'a [&'a Slot],
     options: &'a Options,
+    decided: &'a AtomicUsize,
 }
 
 impl Slot {
@@ -106,21 +107,21 @@ impl Slot {
 impl Entrant {
     /// Works on one task, of whose time limit `spent` is gone. Returns whether it was stopped for want of `effort`.
     fn attempt(&mut self, race: Race<'_>, slot: &Slot, spent: Duration, effort: Option<u64>) -> bool {
-        let Race { context, slots, options } = race;
+        let Race { context, slots, options, decided } = race;
         let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(spent)));
         self.lane.budget.set_terms(Terms {
             deadline,
             effort,
             cancel: Some(slot.is_settled.clone()),
-            max_memory: options.max_memory,
+            ..options.terms()
         });
         self.lane.budget.let_others_lead(0);
         let result = self.lane.solve(context, &slot.task);
         let wants_more = matches!(result, Err(Stop::Effort));
         if slot.post(self.lane.engine, result) {
             self.answers += 1;
-            let decided = || slots.iter().filter(|slot| slot.is_settled()).count();
-            options.progress.iter().for_each(|report| report(Progress { decided: decided(), total: slots.len() }));
+            let decided = decided.fetch_add(1, Relaxed) + 1;
+            options.progress.iter().for_each(|report| report(Progress { decided, total: slots.len() }));
         }
         wants_more
     }
@@ -169,7 +170,7 @@ impl Portfolio {
         open.sort_by_key(|slot| (context.views[slot.task.view].system.latches.len(), slot.task.view));
         if !open.is_empty() {
             options.progress.iter().for_each(|report| report(Progress { decided: 0, total: open.len() }));
-            self.race(Race { context, slots: &open, options });
+            self.race(Race { context, slots: &open, options, decided: &AtomicUsize::new(0) });
         }
         slots.into_iter().map(|slot| lock(&slot?.outcome).clone()).collect()
     }

@@ -11,6 +11,16 @@ pub struct PathId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TreeId(u32);
 
+/// A bounded operator. With no steps left it is `last`; otherwise it is `exit`, or `stay` and itself one step later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Countdown<Id> {
+    /// If this is `last`, then `exit` implies it.
+    pub stay: Id,
+    pub exit: Id,
+    pub last: Id,
+    pub steps: u32,
+}
+
 /// LTL in negation normal form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Path {
@@ -21,6 +31,7 @@ pub enum Path {
     Next(PathId),
     Until(PathId, PathId),
     Release(PathId, PathId),
+    Countdown(Countdown<PathId>),
     /// The flag is its value at the first step.
     Yesterday(PathId, bool),
     Since(PathId, PathId),
@@ -31,9 +42,12 @@ impl Path {
     pub fn operands(self) -> impl Iterator<Item = PathId> {
         use Path::*;
         match self {
-            Atom(_) => [None, None],
-            Next(a) | Yesterday(a, _) => [Some(a), None],
-            And(a, b) | Or(a, b) | Until(a, b) | Release(a, b) | Since(a, b) | Triggered(a, b) => [Some(a), Some(b)],
+            Atom(_) => [None; 3],
+            Next(a) | Yesterday(a, _) => [Some(a), None, None],
+            And(a, b) | Or(a, b) | Until(a, b) | Release(a, b) | Since(a, b) | Triggered(a, b) => {
+                [Some(a), Some(b), None]
+            }
+            Countdown(timed) => [timed.stay, timed.exit, timed.last].map(Some),
         }
         .into_iter()
         .flatten()
@@ -51,6 +65,7 @@ pub enum Tree {
     Until(TreeId, TreeId),
     /// A path on which the first operand always holds, and each of the state conditions recurs.
     Always(TreeId, Vec<Lit>),
+    Countdown(Countdown<TreeId>),
 }
 
 #[derive(Default)]
@@ -109,6 +124,7 @@ impl Formulas {
                 }
             }
             Path::Next(b) | Path::Until(_, b) | Path::Release(_, b) if constant(b) => return b,
+            Path::Countdown(timed) if timed.steps == 0 => return timed.last,
             Path::Until(a, b) if a == b || atom(a) == Some(Lit::FALSE) => return b,
             Path::Release(a, b) if a == b || atom(a) == Some(Lit::TRUE) => return b,
             Path::Until(a, b) if matches!(self[b], Path::Until(inner, _) if inner == a) => return b,
@@ -148,6 +164,7 @@ impl Formulas {
                 }
             }
             Tree::Next(b) | Tree::Until(_, b) if constant(b) => return b,
+            Tree::Countdown(timed) if timed.steps == 0 => return timed.last,
             Tree::Until(a, b) if a == b || atom(a) == Some(Lit::FALSE) => return b,
             Tree::Always(a, _) if atom(a) == Some(Lit::FALSE) => return a,
             _ => tree,
@@ -169,6 +186,10 @@ impl Formulas {
         found.into_iter().collect()
     }
 
+    pub fn path_atoms(&self, root: PathId) -> Vec<Lit> {
+        self.subpaths(root).into_iter().filter_map(|id| self.path_atom(id)).collect()
+    }
+
     pub fn tree_atoms(&self, root: TreeId) -> Vec<Lit> {
         let (mut atoms, mut seen, mut pending) = (Vec::new(), rustc_hash::FxHashSet::default(), vec![root]);
         while let Some(id) = pending.pop() {
@@ -177,6 +198,7 @@ impl Formulas {
                 Tree::Atom(lit) => atoms.push(*lit),
                 Tree::Not(a) | Tree::Next(a) => pending.push(*a),
                 Tree::And(a, b) | Tree::Or(a, b) | Tree::Until(a, b) => pending.extend([*a, *b]),
+                Tree::Countdown(timed) => pending.extend([timed.stay, timed.exit, timed.last]),
                 Tree::Always(a, recurring) => {
                     pending.push(*a);
                     atoms.extend(recurring);

@@ -8,7 +8,7 @@ mod system;
 pub mod vector;
 
 pub use aig::{Aig, Gate, Leaf, LeafKind, Lit, Walker};
-pub use formula::{Formulas, Path, PathId, Tree, TreeId};
+pub use formula::{Countdown, Formulas, Path, PathId, Tree, TreeId};
 pub use machine::Machine;
 pub use rewrite::{Rewrite, Valuation};
 pub use system::{BitTrace, Bounds, Latch, System};

@@ -152,6 +152,16 @@ impl Model {
         self.resolving(|resolver| resolver.formula(written, names::MAIN, logic))
     }
 
+    /// Resolves an expression of any type in the scope of `main`.
+    pub fn expression(&mut self, written: &Expr) -> Checked<(Expr, Type, Uses)> {
+        self.resolving(|resolver| resolver.scalar(written, names::MAIN).map(|typed| (typed.expr, typed.ty, typed.uses)))
+    }
+
+    /// The value of an integer expression that reads no variable.
+    pub fn constant(&mut self, written: &Expr) -> Checked<i64> {
+        self.resolving(|resolver| resolver.constant(written, names::MAIN))
+    }
+
     /// Resolves a property that was not in the file.
     pub fn property(&mut self, written: &ast::Property) -> Checked<Property> {
         self.resolving(|resolver| resolver.property(written, names::MAIN))
@@ -175,9 +185,19 @@ impl Model {
 
     /// `expr` as plain SMV over the full names of variables, with its definitions written out.
     pub fn spelled_out(&self, expr: &Expr) -> Expr {
+        self.named(expr, &|id| crate::source::deep(|| self.spelled_out(&self.define(id).body)))
+    }
+
+    /// `expr` as plain SMV over the full names of variables and definitions.
+    pub fn as_written(&self, expr: &Expr) -> Expr {
+        self.named(expr, &|id| expr.beside(Op::Name(self.define(id).name.clone()), []))
+    }
+
+    /// `expr` as plain SMV over the full names of variables, with what `define` gives for each definition.
+    pub fn named(&self, expr: &Expr, define: &dyn Fn(DefineId) -> Expr) -> Expr {
         expr.rewrite(&mut |node| match *node.op() {
             Op::Var(id) => node.beside(Op::Name(self.variable(id).name.clone()), []),
-            Op::Define(id) => self.spelled_out(&self.define(id).body),
+            Op::Define(id) => define(id),
             Op::Symbol(id) => node.beside(Op::Name(self.symbol(id).clone()), []),
             Op::Cell { low } => {
                 let guard = |index| node.beside(Op::Eq, [node.args()[0].clone(), node.beside(Op::Int(index), [])]);

@@ -267,7 +267,14 @@ impl Resolver<'_> {
                 is_set = self.model.define(*id).is_set;
                 self.model.define(*id).ty
             }
-            Op::Name(_) | Op::SelfInstance | Op::Field(_) | Op::Index | Op::Array | Op::Hole(_) | Op::Psl(_) => {
+            Op::Name(_)
+            | Op::SelfInstance
+            | Op::Field(_)
+            | Op::Index
+            | Op::Array
+            | Op::Hole(_)
+            | Op::Psl(_)
+            | Op::Edge(_) => {
                 return self.fail(Diagnostic::new(written.span(), "this cannot be part of an expression"));
             }
         };

@@ -93,6 +93,17 @@ impl Domain {
         }
     }
 
+    /// Its values, unless it is a word or has more than `most`.
+    pub fn values(&self, most: usize) -> Option<Vec<Value>> {
+        match self {
+            _ if self.size() > most.into() => None,
+            Domain::Boolean => Some(vec![Value::Bool(false), Value::Bool(true)]),
+            Domain::Range { low, high } => Some((*low..=*high).map(Value::Int).collect()),
+            Domain::Values(values) => Some(values.to_vec()),
+            Domain::Word { .. } => None,
+        }
+    }
+
     pub fn size(&self) -> BigUint {
         match self {
             Domain::Boolean => 2u8.into(),

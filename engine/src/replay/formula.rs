@@ -26,21 +26,82 @@ fn negated(values: &[Truth]) -> Vec<Truth> {
     values.iter().copied().map(not).collect()
 }
 
-/// The truth of `formula` at each step of `trace`, and of further turns of its loop.
-pub(super) fn truth_along(model: &Model, trace: &Trace, formula: &Expr) -> Result<Vec<Truth>, String> {
-    let mut steps: Vec<usize> = (0..trace.steps.len()).collect();
-    let mut loop_start = trace.loop_start;
-    if let Some(start) = trace.loop_start {
-        for _ in 0..turns_to_settle(formula, trace.steps.len() - start) {
-            loop_start = Some(steps.len());
-            steps.extend(start..trace.steps.len());
+/// The truth of a formula on each step of a run. `None` stands where the run does not decide it.
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    /// A formula that looks back gets further turns of the loop, until its values repeat too.
+    pub values: Vec<Truth>,
+    pub loop_start: Option<usize>,
+}
+
+impl Timeline {
+    /// Judges a resolved formula on a trace. `None` if one of its conditions has no value there.
+    pub fn on_trace(model: &Model, trace: &Trace, formula: &Expr) -> Option<Timeline> {
+        Timeline::of(formula, trace.steps.len(), trace.loop_start, &|condition| along_trace(model, trace, condition))
+    }
+
+    /// Judges a resolved formula on beginnings of a trace, each given by its steps, evaluating its conditions only once.
+    pub fn prefixes<'a>(model: &'a Model, trace: &'a Trace, formula: &'a Expr) -> impl Fn(&[usize]) -> Truth + 'a {
+        let known = std::cell::RefCell::new(FxHashMap::<Expr, Option<Vec<Truth>>>::default());
+        move |steps| {
+            let atom = |condition: &Expr| {
+                let mut known = known.borrow_mut();
+                let whole =
+                    known.entry(condition.clone()).or_insert_with(|| along_trace(model, trace, condition)).as_ref()?;
+                let mut values: Vec<Truth> = steps.iter().map(|&step| whole[step]).collect();
+                values.last_mut().filter(|_| reads_move(model, condition)).into_iter().for_each(|last| *last = None);
+                Some(values)
+            };
+            Timeline::of(formula, steps.len(), None, &atom)?.at(0)
         }
     }
-    Judge { model, trace, steps, loop_start, known: FxHashMap::default() }.along(formula)
+
+    /// Judges a formula on `length` steps. `atom` gives the values of its conditions, or of their parts.
+    pub fn of(formula: &Expr, length: usize, mut loop_start: Option<usize>, atom: &Atoms<'_>) -> Option<Timeline> {
+        let mut steps: Vec<usize> = (0..length).collect();
+        if let Some(start) = loop_start {
+            for _ in 0..turns_to_settle(formula, length - start) {
+                loop_start = Some(steps.len());
+                steps.extend(start..length);
+            }
+        }
+        let values = Judge { atom, steps, loop_start, known: FxHashMap::default() }.along(formula)?;
+        Some(Timeline { values, loop_start })
+    }
+
+    /// The value on any step, however late.
+    pub fn at(&self, step: usize) -> Truth {
+        after(&self.values, self.loop_start, step)
+    }
+}
+
+fn reads_move(model: &Model, condition: &Expr) -> bool {
+    model.first_use(condition, Uses::INPUT | Uses::NEXT).is_some()
+}
+
+fn along_trace(model: &Model, trace: &Trace, condition: &Expr) -> Option<Vec<Truth>> {
+    let reads_move = reads_move(model, condition);
+    let at = |step: usize| match trace.successor(step).map(|next| &trace.steps[next][..]) {
+        None if reads_move => Some(None),
+        next => Evaluator::new(model, &trace.steps[step], next.unwrap_or_default()).truth(condition).ok().map(Some),
+    };
+    (0..trace.steps.len()).map(at).collect()
+}
+
+type Atoms<'a> = dyn Fn(&Expr) -> Option<Vec<Truth>> + 'a;
+
+fn after(values: &[Truth], loop_start: Option<usize>, step: usize) -> Truth {
+    values
+        .get(step)
+        .copied()
+        .unwrap_or_else(|| loop_start.and_then(|start| values[start + (step - start) % (values.len() - start)]))
 }
 
 /// After this many further turns of the loop, every past operator gives the same values on each turn.
 fn turns_to_settle(formula: &Expr, period: usize) -> usize {
+    if !formula.is_temporal() {
+        return 0;
+    }
     let inner = deep(|| formula.args().iter().map(|arg| turns_to_settle(arg, period)).max().unwrap_or(0));
     match formula.op() {
         Op::Temporal(Temporal { modality, window, .. }) if modality.is_past() => {
@@ -51,8 +112,7 @@ fn turns_to_settle(formula: &Expr, period: usize) -> usize {
 }
 
 struct Judge<'a> {
-    model: &'a Model,
-    trace: &'a Trace,
+    atom: &'a Atoms<'a>,
     /// The step of the trace at each position of its unrolling.
     steps: Vec<usize>,
     loop_start: Option<usize>,
@@ -60,25 +120,28 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn along(&mut self, formula: &Expr) -> Result<Vec<Truth>, String> {
+    fn along(&mut self, formula: &Expr) -> Option<Vec<Truth>> {
         if let Some(known) = self.known.get(&formula.address()) {
-            return Ok(known.clone());
+            return Some(known.clone());
         }
         let values = deep(|| self.judge(formula))?;
         self.known.insert(formula.address(), values.clone());
-        Ok(values)
+        Some(values)
     }
 
-    fn judge(&mut self, formula: &Expr) -> Result<Vec<Truth>, String> {
-        if !formula.is_temporal() {
-            return self.atom(formula).ok_or_else(|| "a condition has no value on the trace".to_string());
+    fn judge(&mut self, formula: &Expr) -> Option<Vec<Truth>> {
+        if !formula.is_temporal()
+            && let Some(once) = (self.atom)(formula)
+        {
+            return Some(self.steps.iter().map(|&step| once[step]).collect());
         }
         let op = formula.op();
-        let args = formula.args().iter().map(|arg| self.along(arg)).collect::<Result<Vec<_>, _>>()?;
+        let args = formula.args().iter().map(|arg| self.along(arg)).collect::<Option<Vec<_>>>()?;
         let pointwise = |combine: fn(Truth, Truth) -> Truth| {
             (0..self.steps.len()).map(|at| args.iter().map(|arg| arg[at]).reduce(combine).flatten()).collect()
         };
-        Ok(match op {
+        Some(match op {
+            Op::Bool(truth) => vec![Some(*truth); self.steps.len()],
             Op::Not => negated(&args[0]),
             Op::And => pointwise(and),
             Op::Or => pointwise(or),
@@ -91,45 +154,42 @@ impl Judge<'_> {
                 let values = self.temporal(*temporal, &args).into_iter();
                 values.map(|value| value.filter(|&truth| provable.is_none_or(|provable| provable == truth))).collect()
             }
-            _ => return Err("a temporal formula stands under an operator on values".to_string()),
+            _ => return None,
         })
     }
 
-    fn atom(&self, condition: &Expr) -> Option<Vec<Truth>> {
-        let reads_move = self.model.first_use(condition, Uses::INPUT | Uses::NEXT).is_some();
-        let at = |step: usize| {
-            let next = self.trace.successor(step).map(|next| &self.trace.steps[next][..]);
-            if reads_move && next.is_none() {
-                return Some(None);
-            }
-            Evaluator::new(self.model, &self.trace.steps[step], next.unwrap_or_default())
-                .truth(condition)
-                .ok()
-                .map(Some)
+    /// Each position gets the value from `distance` steps later, or earlier.
+    fn shifted(&self, values: &[Truth], distance: usize, past: bool) -> Vec<Truth> {
+        let value = |at: usize| match past {
+            true => at.checked_sub(distance).map_or(Some(false), |earlier| values[earlier]),
+            false => after(values, self.loop_start, at + distance),
         };
-        let once: Vec<Truth> = (0..self.trace.steps.len()).map(at).collect::<Option<_>>()?;
-        Some(self.steps.iter().map(|&step| once[step]).collect())
+        (0..values.len()).map(value).collect()
     }
 
-    /// Each position gets the value of the one after it.
-    fn next(&self, values: &[Truth]) -> Vec<Truth> {
-        values[1..].iter().copied().chain([self.loop_start.and_then(|start| values[start])]).collect()
-    }
-
-    /// Each position gets the value of the one before it.
-    fn previous(&self, values: &[Truth]) -> Vec<Truth> {
-        [Some(false)].into_iter().chain(values[..values.len() - 1].iter().copied()).collect()
+    /// `goal` within fewer than `steps` steps, or `last` after exactly that many, with `hold` on the way.
+    /// The steps are covered by stretches of 1, 2, 4 and so on.
+    fn within(&self, steps: u32, past: bool, hold: &[Truth], goal: &[Truth], mut last: Vec<Truth>) -> Vec<Truth> {
+        let (mut kept, mut reached) = (hold.to_vec(), goal.to_vec());
+        for power in 0..u32::BITS - steps.leading_zeros() {
+            let extended = |first: &[Truth], later: &[Truth]| -> Vec<Truth> {
+                let later = self.shifted(later, 1 << power, past);
+                (0..later.len()).map(|at| or(first[at], and(kept[at], later[at]))).collect()
+            };
+            if steps >> power & 1 == 1 {
+                last = extended(&reached, &last);
+            }
+            (reached, kept) = (extended(&reached, &reached), extended(&vec![Some(false); hold.len()], &kept));
+        }
+        last
     }
 
     /// `hold U goal`, or `hold S goal` if the operator looks back.
     fn until(&self, temporal: Temporal, hold: &[Truth], goal: &[Truth]) -> Vec<Truth> {
         let (past, length) = (temporal.modality.is_past(), goal.len());
         if let Some(window) = temporal.window {
-            return (0..window.to).rev().fold(goal.to_vec(), |later, offset| {
-                let later = if past { self.previous(&later) } else { self.next(&later) };
-                let now = |at: usize| if offset >= window.from { goal[at] } else { Some(false) };
-                (0..length).map(|at| or(now(at), and(hold[at], later[at]))).collect()
-            });
+            let inside = self.within(window.to - window.from, past, hold, goal, goal.to_vec());
+            return self.within(window.from, past, hold, &vec![Some(false); length], inside);
         }
         let mut values = vec![Some(false); length];
         let mut carried = if past || self.loop_start.is_some() { Some(false) } else { None };
@@ -146,9 +206,9 @@ impl Judge<'_> {
     fn temporal(&self, temporal: Temporal, args: &[Vec<Truth>]) -> Vec<Truth> {
         let (always, a, b) = (vec![Some(true); self.steps.len()], &args[0], &args[args.len() - 1]);
         match temporal.modality {
-            Modality::Next => self.next(a),
-            Modality::Yesterday => self.previous(a),
-            Modality::WeakYesterday => negated(&self.previous(&negated(a))),
+            Modality::Next => self.shifted(a, 1, false),
+            Modality::Yesterday => self.shifted(a, 1, true),
+            Modality::WeakYesterday => negated(&self.shifted(&negated(a), 1, true)),
             Modality::Eventually | Modality::Once => self.until(temporal, &always, a),
             Modality::Always | Modality::Historically => negated(&self.until(temporal, &always, &negated(a))),
             Modality::Until | Modality::Since => self.until(temporal, a, b),

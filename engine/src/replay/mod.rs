@@ -7,6 +7,7 @@ mod run;
 
 use rustc_hash::FxHashSet;
 
+pub use self::formula::Timeline;
 use crate::model::{Logic, Model, Trace, Value};
 use crate::syntax::Expr;
 
@@ -60,7 +61,11 @@ impl Replay {
         rests_from: Option<usize>,
     ) -> Result<Counterexample, Rejection> {
         self.check_run(model, &trace, Some(property), rests_from).map_err(Rejection::Wrong)?;
-        let judge = |formula: &Expr| formula::truth_along(model, &trace, formula).map_err(Rejection::Wrong);
+        let judge = |formula: &Expr| {
+            Timeline::on_trace(model, &trace, formula)
+                .map(|found| found.values)
+                .ok_or_else(|| Rejection::Wrong("a condition has no value on the trace".to_string()))
+        };
         for assumption in &self.assumptions {
             if judge(assumption)?[0] == Some(false) {
                 return Err(Rejection::Wrong("the trace breaks an assumption".to_string()));

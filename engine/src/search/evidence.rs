@@ -1,11 +1,16 @@
 //! Builds the run that shows why a formula holds in a state.
 
+use rustc_hash::FxHashMap;
+
 use super::fixpoint::Evaluation;
 use super::space::Space;
 use super::{Answer, Evidence};
 use crate::budget::{Searched, Stop};
-use crate::circuit::{Lit, Tree, TreeId};
+use crate::circuit::{Countdown, Lit, Tree, TreeId};
 use crate::source::deep;
+
+/// A loop that never gets there says more than a run of this many steps that does not get there in time.
+const LONG_WAIT: u32 = 50;
 
 pub struct Run<S: Space> {
     /// Each state, with the justice condition that the step leaving it has to meet.
@@ -48,7 +53,7 @@ impl<S: Space> Evaluation<'_, S> {
             Tree::Atom(_) => false,
             Tree::Not(a) => self.has_path(a, !truth),
             Tree::And(a, b) | Tree::Or(a, b) => deep(|| self.has_path(b, truth) || self.has_path(a, truth)),
-            Tree::Next(_) | Tree::Until(..) | Tree::Always(..) => truth,
+            Tree::Next(_) | Tree::Until(..) | Tree::Always(..) | Tree::Countdown(_) => truth,
         }
     }
 
@@ -76,9 +81,45 @@ impl<S: Space> Evaluation<'_, S> {
             Tree::Always(_, recurring) if truth => {
                 return self.holding(id).and_then(|hold| self.lasso(&hold, recurring, run));
             }
+            Tree::Countdown(timed) if truth => match self.wait_out(*timed, run)? {
+                Some(following) => (following, true),
+                None => return Ok(()),
+            },
             _ => return Ok(()),
         };
         deep(|| self.show(following, truth, run))
+    }
+
+    /// Follows a bounded operator to its end. Returns what holds there, unless the run has been closed with a loop.
+    fn wait_out(&mut self, timed: Countdown<TreeId>, run: &mut Run<S>) -> Searched<Option<TreeId>> {
+        let (stay, exit) = (self.holding(timed.stay)?, self.holding_fairly(timed.exit)?);
+        if !self.space.is_empty(&exit)
+            && let Ok(path) = self.space.path(&run.last(), &stay, &exit)?
+            && path.len() <= timed.steps as usize + usize::from(timed.exit == timed.last)
+        {
+            run.states.extend(path.into_iter().skip(1).map(|state| (state, None)));
+            return Ok(Some(timed.exit));
+        }
+        if timed.steps > LONG_WAIT && timed.last == timed.stay {
+            let (_, forever) = self.always(&stay, &[])?;
+            if self.space.contains(&forever, &run.last()) {
+                return self.lasso(&forever, &[], run).map(|()| None);
+            }
+        }
+        let (mut stages, mut taken) = (Vec::new(), FxHashMap::<(usize, S::State), S::State>::default());
+        let period = self.count_down(timed, |states| stages.push(states.clone()))?.1 as usize;
+        for left in (0..timed.steps as usize).rev() {
+            let stage = left - (left + 1).saturating_sub(stages.len()).next_multiple_of(period);
+            let key = (stage, run.last());
+            match taken.get(&key) {
+                Some(state) => run.states.push((state.clone(), None)),
+                None => {
+                    self.step(&stages[stage], None, run)?;
+                    taken.insert(key, run.last());
+                }
+            }
+        }
+        Ok(Some(timed.last))
     }
 
     fn step(&mut self, into: &S::Set, via: Option<usize>, run: &mut Run<S>) -> Searched<()> {

@@ -6,7 +6,7 @@ use super::evidence::Run;
 use super::space::{Space, Target};
 use super::{Answer, Context, Distance, Evidence, Goal, Task};
 use crate::budget::Searched;
-use crate::circuit::{Lit, System, Tree, TreeId};
+use crate::circuit::{Countdown, Lit, System, Tree, TreeId};
 use crate::source::deep;
 
 /// Sets that are kept take memory and slow down reordering, so the store starts afresh at this size.
@@ -152,8 +152,32 @@ impl<S: Space> Evaluation<'_, S> {
                 }
                 self.holding(*hold).and_then(|hold| self.space.until(&hold, &goal))
             }
+            Tree::Countdown(timed) => self.count_down(*timed, |_| ()).map(|(states, _)| states),
             Tree::Always(hold, recurring) => self.holding(*hold).and_then(|hold| Ok(self.always(&hold, recurring)?.1)),
         }
+    }
+
+    /// The states that satisfy `timed`. `see` gets them for no steps, for one, and so on until they start to repeat,
+    /// which is soon whatever the bound. The number returned is then their period.
+    pub fn count_down(&mut self, timed: Countdown<TreeId>, mut see: impl FnMut(&S::Set)) -> Searched<(S::Set, u32)> {
+        let (stay, exit) = (self.holding(timed.stay)?, self.holding_fairly(timed.exit)?);
+        let mut states = self.holding_fairly(timed.last)?;
+        let (mut steps, mut end, mut period, mut mark) = (0, timed.steps, 0, (0, states.clone()));
+        see(&states);
+        while steps < end {
+            let earlier = self.space.before(&states, &stay, None).and_then(|earlier| self.space.or(&earlier, &exit))?;
+            steps += 1;
+            if period == 0 && (earlier == states || earlier == mark.1) {
+                period = if earlier == states { 1 } else { steps - mark.0 };
+                end = steps + (end - steps) % period;
+            }
+            states = earlier;
+            see(&states);
+            if steps.is_power_of_two() {
+                mark = (steps, states.clone());
+            }
+        }
+        Ok((states, period.max(1)))
     }
 
     /// The states of `within` from which a step within it meets each demand that fairness and `recurring` make.

@@ -11,7 +11,7 @@ mod symbolic;
 use num_bigint::BigUint;
 
 pub use self::lane::{Engine, Lane};
-pub use self::sat::aiger;
+pub use self::sat::{Lasso, Shape, aiger};
 pub use self::symbolic::dead_end_circuit;
 use crate::circuit::{Aig, BitTrace, Formulas, Lit, System, TreeId};
 

@@ -17,7 +17,7 @@ pub type Route<S> = Result<Vec<<S as Space>::State>, <S as Space>::Set>;
 /// All sets hold reachable states only. A *via* is the index of a justice condition that a step must satisfy.
 pub trait Space: Sized {
     type Set: Clone + PartialEq;
-    type State: Clone + PartialEq;
+    type State: Clone + Eq + std::hash::Hash;
 
     fn new(aig: &Aig, system: &System, budget: &Budget) -> Searched<Self>;
 

@@ -36,6 +36,7 @@ pub enum Op {
     Index,
     Array,
     Psl(Psl),
+    Edge(Edge),
 
     // Only after flattening.
     Var(VarId),
@@ -121,6 +122,18 @@ pub(super) const FUNCTIONS: [(Function, &str, Option<usize>); 14] = [
     (Function::SignedConstant, "swconst", Some(2)),
     (Function::Count, "count", None),
 ];
+
+/// The functions with which a catalog's conditions look one step back. A model cannot use them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edge {
+    Rises,
+    Falls,
+    Changes,
+    Prev,
+}
+
+pub(super) const EDGES: [(Edge, &str); 4] =
+    [(Edge::Rises, "rises"), (Edge::Falls, "falls"), (Edge::Changes, "changes"), (Edge::Prev, "prev")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quantifier {
@@ -248,6 +261,7 @@ struct Node {
     op: Op,
     args: SmallVec<[Expr; 2]>,
     span: Span,
+    is_temporal: bool,
 }
 
 impl Drop for Node {
@@ -264,7 +278,9 @@ pub struct Expr(Arc<Node>);
 
 impl Expr {
     pub fn new(op: Op, args: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
-        Expr(Arc::new(Node { op, args: args.into_iter().collect(), span }))
+        let args: SmallVec<[Expr; 2]> = args.into_iter().collect();
+        let is_temporal = matches!(op, Op::Temporal(_) | Op::Psl(_)) || args.iter().any(Expr::is_temporal);
+        Expr(Arc::new(Node { op, args, span, is_temporal }))
     }
 
     pub fn leaf(op: Op, span: Span) -> Expr {
@@ -284,7 +300,7 @@ impl Expr {
     }
 
     /// Identifies this node among those alive, for caches over trees that share subtrees.
-    pub(crate) fn address(&self) -> usize {
+    pub fn address(&self) -> usize {
         Arc::as_ptr(&self.0) as usize
     }
 
@@ -326,7 +342,7 @@ impl Expr {
     }
 
     pub fn is_temporal(&self) -> bool {
-        self.any(&|op| matches!(op, Op::Temporal(_) | Op::Psl(_)))
+        self.0.is_temporal
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::expr::{FUNCTIONS, MODALITIES};
+use super::expr::{EDGES, FUNCTIONS, MODALITIES};
 use super::lexer::Class;
 use super::parser::{Parsed, Parser};
 use super::{Expr, Modality, Op, Quantifier, Temporal, Window, Word};
@@ -60,8 +60,8 @@ pub(super) static INFIX: [(&str, Op, Level, Level); 23] = [
     ("::", Op::Concat, Level::Concat, Level::Unary),
 ];
 
-/// A bounded operator is unrolled step by step, so its bound has to stay within reason.
-const MAX_BOUND: i64 = 100_000;
+/// A counterexample to a bounded operator can be as long as its bound, which so has to stay within reason.
+pub const MAX_BOUND: i64 = 1_000_000;
 
 fn modality(letter: &str) -> Option<Modality> {
     MODALITIES.iter().find(|(_, known)| *known == letter).map(|&(modality, _)| modality)
@@ -259,6 +259,13 @@ impl Parser<'_> {
                 let inner = self.expression()?;
                 self.expect(")")?;
                 return Ok(inner);
+            }
+            (Class::Name, text)
+                if self.has_edges
+                    && self.after.text == "("
+                    && let Some(&(edge, _)) = EDGES.iter().find(|(_, name)| *name == text) =>
+            {
+                return self.call(Op::Edge(edge), Some(1));
             }
             (Class::Name, _) if self.at_name() => Op::Name(self.intern(token.text)),
             (Class::Number, _) => return self.number().map(|number| self.node(Op::Int(number), [], start)),

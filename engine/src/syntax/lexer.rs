@@ -87,8 +87,9 @@ pub(super) fn is_section(text: &str) -> bool {
     )
 }
 
+/// Whether SMV keeps `text` from being a name.
 #[rustfmt::skip]
-pub(super) fn is_reserved(text: &str) -> bool {
+pub fn is_reserved(text: &str) -> bool {
     is_section(text)
         || matches!(
             text,

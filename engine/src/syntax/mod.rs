@@ -8,9 +8,15 @@ mod module;
 mod parser;
 mod print;
 mod psl;
+mod splice;
 mod word;
 
-pub use expr::{DefineId, Expr, Function, Modality, Op, Psl, Quantifier, SymbolId, Temporal, VarId, Window};
-pub use parser::{Origin, parse_expression, parse_program, parse_property, parse_template, parse_type};
-pub use print::{Style, print};
+pub use expr::{DefineId, Edge, Expr, Function, Modality, Op, Psl, Quantifier, SymbolId, Temporal, VarId, Window};
+pub use expression::MAX_BOUND;
+pub use lexer::is_reserved;
+pub use parser::{
+    Origin, parse_condition, parse_expression, parse_program, parse_property, parse_template, parse_type,
+};
+pub use print::{Style, infix_spelling, print};
+pub use splice::with_properties;
 pub use word::Word;

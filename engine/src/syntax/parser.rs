@@ -30,6 +30,11 @@ pub fn parse_expression(text: &str, origin: Origin) -> Result<Expr, Box<Diagnost
     Parser::new(text, origin).whole(Parser::expression)
 }
 
+/// Reads an expression in a catalog, in which `rises`, `falls`, `changes` and `prev` exist too.
+pub fn parse_condition(text: &str, origin: Origin) -> Result<Expr, Box<Diagnostic>> {
+    Parser { has_edges: true, ..Parser::new(text, origin) }.whole(Parser::expression)
+}
+
 /// Reads a rendered pattern template, in which `@holes` and the weak until `W` exist too.
 pub fn parse_template(text: &str, origin: Origin) -> Result<Expr, Box<Diagnostic>> {
     Parser { template: true, ..Parser::new(text, origin) }.whole(Parser::expression)
@@ -53,6 +58,7 @@ pub(super) struct Parser<'a> {
     origin: Origin,
     names: FxHashMap<&'a str, Arc<str>>,
     pub template: bool,
+    pub has_edges: bool,
     pub in_psl: bool,
     /// Directly inside `A [ ]` or `E [ ]`, where `U` separates the operands.
     pub in_brackets: bool,
@@ -64,7 +70,18 @@ impl<'a> Parser<'a> {
         let (token, after) = (tokens.next(), tokens.next());
         let previous = Token { class: Class::End, text: "", start: 0 };
         let names = FxHashMap::default();
-        Parser { tokens, token, after, previous, origin, names, template: false, in_psl: false, in_brackets: false }
+        Parser {
+            tokens,
+            token,
+            after,
+            previous,
+            origin,
+            names,
+            template: false,
+            has_edges: false,
+            in_psl: false,
+            in_brackets: false,
+        }
     }
 
     fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::expr::FUNCTIONS;
+use super::expr::{EDGES, FUNCTIONS};
 use super::expression::{INFIX, Level};
 use super::{Expr, Function, Modality, Op, Psl, Quantifier, Temporal};
 use crate::source::deep;
@@ -30,8 +30,22 @@ fn infix(op: &Op) -> Option<(&'static str, Level)> {
     INFIX.iter().find(|(_, known, ..)| known == op).map(|&(spelling, _, level, _)| (spelling, level))
 }
 
+/// How SMV writes an operator that stands between its operands.
+pub fn infix_spelling(op: &Op) -> Option<&'static str> {
+    infix(op).map(|(spelling, _)| spelling)
+}
+
+fn starts_with_modality(mut expr: &Expr) -> bool {
+    while let Op::Not | Op::Neg = expr.op() {
+        expr = &expr.args()[0];
+    }
+    level(expr) == Level::Prefix
+}
+
 fn level(expr: &Expr) -> Level {
     match expr.op() {
+        // `!G p` reaches as far to the right as `G p` does.
+        Op::Not | Op::Neg if expr.is_temporal() && starts_with_modality(expr) => Level::Prefix,
         Op::Not | Op::Neg => Level::Unary,
         Op::Int(..0) => Level::Unary,
         Op::Word(word) if word.is_negative() => Level::Unary,
@@ -44,11 +58,12 @@ fn level(expr: &Expr) -> Level {
 
 /// Whether a reader needs parentheses around `operand`, the first or a later operand of `parent`.
 fn needs_parentheses(parent: &Expr, operand: &Expr, first: bool) -> bool {
-    let (outer, inner) = (level(parent), level(operand));
+    let outer = if matches!(parent.op(), Op::Not | Op::Neg) { Level::Unary } else { level(parent) };
+    let inner = level(operand);
     match outer {
         Level::Atom => inner < Level::Atom || matches!(operand.op(), Op::Temporal(_)),
         // `!G p` is clear, but `--1` would open a comment.
-        Level::Unary if inner == Level::Prefix => false,
+        Level::Unary if inner == Level::Prefix => *operand.op() == Op::Neg,
         Level::Unary => inner < Level::Unary || (inner == Level::Unary && *parent.op() == Op::Neg),
         Level::Prefix => inner != Level::Prefix && inner < Level::Unary,
         Level::Until => inner < Level::Unary,
@@ -187,12 +202,13 @@ impl Printer {
             Op::NextState => self.form("next(#0)", expr),
             Op::Shortest => self.either("MIN [#0, #1]", "MIN [ $0 , $1 ] ", expr),
             Op::Longest => self.either("MAX [#0, #1]", "MAX [ $0 , $1 ] ", expr),
+            Op::Edge(edge) => self.list(format_args!("{}(", EDGES[*edge as usize].1), args, ")"),
             Op::Call(function) => self.call(*function, expr),
             Op::Temporal(temporal) if self.nusmv => self.nusmv_temporal(*temporal, expr),
             Op::Temporal(temporal) => self.temporal(*temporal, expr),
             Op::Psl(psl) => self.psl(*psl, expr),
             op => {
-                let spelling = infix(op).map_or("", |(spelling, _)| spelling);
+                let spelling = infix_spelling(op).unwrap_or_default();
                 let bracket = self.nusmv && op.is_connective();
                 self.put("(".repeat(if bracket { args.len() - 1 } else { 0 }));
                 self.operand(expr, 0);

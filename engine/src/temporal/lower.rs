@@ -1,10 +1,13 @@
-//! Lowers LTL and CTL to a few operators over literals. Bounds are unrolled, and the plain past becomes latches.
+//! Lowers LTL and CTL to a few operators over literals. The plain past becomes latches.
 
 use rustc_hash::FxHashMap;
 
-use crate::circuit::{Aig, Formulas, Latch, Lit, Path, PathId, Tree, TreeId};
+use crate::circuit::{Aig, Countdown, Formulas, Latch, Lit, Path, PathId, Tree, TreeId};
 use crate::source::deep;
 use crate::syntax::{Expr, Modality, Op, Quantifier, Temporal};
+
+/// Up to this bound, a step-by-step formula is cheaper than a counter.
+const UNROLLED: u32 = 2;
 
 /// Latches that only watch the system. They never restrict it, so all properties can share them.
 #[derive(Default)]
@@ -85,9 +88,21 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    fn countdown(&mut self, stay: [PathId; 2], exit: [PathId; 2], last: [PathId; 2], steps: u32) -> [PathId; 2] {
+        let neither = self.add(Path::And(stay[1], exit[1]));
+        [
+            self.add(Path::Countdown(Countdown { stay: stay[0], exit: exit[0], last: last[0], steps })),
+            self.add(Path::Countdown(Countdown { stay: exit[1], exit: neither, last: last[1], steps })),
+        ]
+    }
+
     /// `hold U goal`, or `hold S goal` if the operator looks back.
     fn until(&mut self, temporal: Temporal, hold: [PathId; 2], goal: [PathId; 2]) -> [PathId; 2] {
         let past = temporal.modality.is_past();
+        if let Some(window) = temporal.window.filter(|window| !past && window.to > UNROLLED) {
+            let (never, inside) = (self.atom(Lit::FALSE), self.countdown(hold, goal, goal, window.to - window.from));
+            return self.countdown(hold, never, inside, window.from);
+        }
         if let Some(window) = temporal.window {
             return (0..window.to).rev().fold(goal, |later, offset| {
                 let later = self.shift(past, later);
@@ -205,13 +220,17 @@ impl<'a> Lowering<'a> {
             return self.grow(Tree::Next(right));
         }
         if let Some(window) = temporal.window {
-            let (inner, outer): (fn(_, _) -> _, fn(_, _) -> _) =
-                if release { (Tree::Or, Tree::And) } else { (Tree::And, Tree::Or) };
-            return (0..window.to).rev().fold(right, |later, offset| {
-                let later = self.grow(Tree::Next(later));
-                let waiting = self.grow(inner(left, later));
-                if offset >= window.from { self.grow(outer(right, waiting)) } else { waiting }
-            });
+            let [yes, no] = [Lit::TRUE, Lit::FALSE].map(|lit| self.grow(Tree::Atom(lit)));
+            let (inside, before) = if release {
+                ((right, self.grow(Tree::And(left, right))), (yes, left))
+            } else {
+                ((left, right), (left, no))
+            };
+            return [(inside, window.to - window.from), (before, window.from)]
+                .into_iter()
+                .fold(right, |last, ((stay, exit), steps)| {
+                    self.grow(Tree::Countdown(Countdown { stay, exit, last, steps }))
+                });
         }
         if !release {
             return self.grow(Tree::Until(left, right));
@@ -244,6 +263,7 @@ pub fn as_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> Option<P
             Tree::And(a, b) => is_atom(*a) || is_atom(*b),
             Tree::Until(hold, _) => is_atom(*hold),
             Tree::Always(hold, recurring) => is_atom(*hold) && recurring.is_empty(),
+            Tree::Countdown(timed) => is_atom(timed.stay),
             Tree::Atom(_) | Tree::Or(..) | Tree::Next(_) => true,
         };
         let mut part = |id| deep(|| convert(aig, formulas, done, id));
@@ -254,6 +274,9 @@ pub fn as_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> Option<P
             Tree::Next(a) => Path::Next(part(a)?),
             Tree::Until(a, b) if linear => Path::Until(part(a)?, part(b)?),
             Tree::Always(a, _) if linear => Path::Release(never, part(a)?),
+            Tree::Countdown(Countdown { stay, exit, last, steps }) if linear => {
+                Path::Countdown(Countdown { stay: part(stay)?, exit: part(exit)?, last: part(last)?, steps })
+            }
             _ => return None,
         };
         let path = formulas.path(aig, path);

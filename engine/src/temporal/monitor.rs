@@ -3,9 +3,9 @@
 //! Each subformula is *demanded* on some steps. Demands flow from the root to the atoms, where they become
 //! constraints; a latch carries each demand that is put off. The monitor guesses only where it cannot see.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::circuit::{Aig, Formulas, Latch, LeafKind, Lit, Path, PathId, System};
+use crate::circuit::{Aig, Countdown, Formulas, Latch, LeafKind, Lit, Path, PathId, System, vector};
 
 #[derive(Clone, Debug)]
 pub struct Monitor {
@@ -23,17 +23,21 @@ struct Builder<'a> {
     formulas: &'a Formulas,
     monitor: Monitor,
     demands: FxHashMap<PathId, Lit>,
+    /// The subformulas that may be demanded on more than one step of a run.
+    repeated: FxHashSet<PathId>,
 }
 
 impl Monitor {
     pub fn new(aig: &mut Aig, formulas: &Formulas, root: PathId) -> Monitor {
         let monitor =
             Monitor { system: System::default(), done: Lit::TRUE, always_finishes: true, is_deterministic: true };
-        let mut builder = Builder { aig, formulas, monitor, demands: FxHashMap::default() };
+        let mut builder =
+            Builder { aig, formulas, monitor, demands: FxHashMap::default(), repeated: FxHashSet::default() };
         let starting = builder.start(root);
         for id in formulas.subpaths(root).into_iter().rev() {
             let (demand, starts) = (builder.demands.get(&id).copied().unwrap_or(Lit::FALSE), starting.contains(&id));
             if demand != Lit::FALSE || starts {
+                builder.note_repeats(id, starts && demand != Lit::FALSE);
                 builder.pass_on(id, demand, starts);
             }
         }
@@ -43,16 +47,17 @@ impl Monitor {
 
 impl Builder<'_> {
     /// Demands `root` on the first step. Returns the subformulas whose own latch can carry that demand.
-    fn start(&mut self, root: PathId) -> Vec<PathId> {
-        let (mut starting, mut first_step, mut pending) = (Vec::new(), None, vec![root]);
+    fn start(&mut self, root: PathId) -> FxHashSet<PathId> {
+        let (mut starting, mut first_step, mut pending) = (FxHashSet::default(), None, vec![root]);
         while let Some(id) = pending.pop() {
             match self.formulas[id] {
                 Path::And(a, b) => pending.extend([a, b]),
                 Path::Release(never, body) if self.formulas.path_atom(never) == Some(Lit::FALSE) => {
                     (self.monitor.done, self.monitor.always_finishes) = (Lit::FALSE, false);
+                    self.repeated.insert(body);
                     self.demand(body, Lit::TRUE);
                 }
-                Path::Until(..) | Path::Release(..) => starting.push(id),
+                Path::Until(..) | Path::Release(..) => _ = starting.insert(id),
                 _ => {
                     let first = *first_step.get_or_insert_with(|| {
                         let latch = Latch::single(self.aig, true);
@@ -67,6 +72,7 @@ impl Builder<'_> {
 
     fn demand(&mut self, id: PathId, when: Lit) {
         let demand = self.demands.entry(id).or_insert(Lit::FALSE);
+        self.repeated.extend((*demand != Lit::FALSE).then_some(id));
         *demand = self.aig.or(*demand, when);
     }
 
@@ -115,6 +121,52 @@ impl Builder<'_> {
         (promised, latch.now)
     }
 
+    fn note_repeats(&mut self, id: PathId, is_demanded_twice: bool) {
+        match self.formulas[id] {
+            path if is_demanded_twice || self.repeated.contains(&id) => self.repeated.extend(path.operands()),
+            path @ (Path::Yesterday(..) | Path::Since(..) | Path::Triggered(..)) => {
+                self.repeated.extend(path.operands())
+            }
+            Path::Until(hold, _) | Path::Release(_, hold) | Path::Countdown(Countdown { stay: hold, .. }) => {
+                self.repeated.insert(hold);
+            }
+            Path::Atom(_) | Path::And(..) | Path::Or(..) | Path::Next(_) => {}
+        }
+    }
+
+    /// Counts the steps since the one demand that implies all the others: for a deadline the oldest, else the newest.
+    fn count(&mut self, Countdown { stay, exit, last, steps }: Countdown<PathId>, demand: Lit) {
+        let (pending, register) = (Latch::single(self.aig, false), self.aig.add_register());
+        let counter: Vec<Latch> = (0..=steps.ilog2()).map(|bit| Latch::new(self.aig, register, bit)).collect();
+        let goes_on = if last == exit { Lit::TRUE } else { !demand };
+        let elapsed: Vec<Lit> = counter.iter().map(|latch| self.aig.and(latch.now, goes_on)).collect();
+        let (demand, has_time) = (self.aig.or(demand, pending.now), vector::below(self.aig, &elapsed, steps.into()));
+        let (expired, running) = (self.aig.and(demand, !has_time), self.aig.and(demand, has_time));
+        self.demand(last, expired);
+        let waiting = self.unless(exit, running);
+        self.demand(stay, waiting);
+        self.carry(pending, waiting);
+        let later = vector::add(self.aig, &elapsed, &vector::constant(0, elapsed.len()), Lit::TRUE);
+        for (latch, bit) in counter.into_iter().zip(later) {
+            let step = Some(self.aig.and(bit, waiting));
+            self.monitor.system.latches.push(Latch { init: Some(Lit::FALSE), step, ..latch });
+        }
+    }
+
+    /// Demands for exact moments do not imply each other, so each takes a latch of its own on every step.
+    fn queue(&mut self, Countdown { stay, exit, last, steps }: Countdown<PathId>, demand: Lit) {
+        let latches: Vec<Latch> = (0..steps).map(|_| Latch::single(self.aig, false)).collect();
+        let mut ages: Vec<Lit> = [demand].into_iter().chain(latches.iter().map(|latch| latch.now)).collect();
+        self.demand(last, ages.pop().unwrap_or(Lit::FALSE));
+        let running = self.aig.any(ages.iter().copied());
+        let waiting = self.unless(exit, running);
+        self.demand(stay, waiting);
+        for (latch, age) in latches.into_iter().zip(ages) {
+            let step = self.aig.and(age, waiting);
+            self.carry(latch, step);
+        }
+    }
+
     fn pass_on(&mut self, id: PathId, demand: Lit, starts: bool) {
         match self.formulas[id] {
             Path::Atom(lit) => self.require(demand, lit),
@@ -144,6 +196,12 @@ impl Builder<'_> {
                 self.carry(latch, bound);
                 self.monitor.always_finishes = false;
             }
+            Path::Countdown(timed)
+                if self.repeated.contains(&id) && ![timed.stay, timed.exit].contains(&timed.last) =>
+            {
+                self.queue(timed, demand)
+            }
+            Path::Countdown(timed) => self.count(timed, demand),
             Path::Yesterday(a, at_start) => {
                 let (promised, before) = self.memory(at_start, Lit::FALSE);
                 self.demand(a, promised);

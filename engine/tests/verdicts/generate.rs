@@ -10,7 +10,7 @@ fn atom(random: &mut Rng) -> &'static str {
     pick(random, &["p", "!p", "q", "!q", "n = 0", "n < 2", "n != 1", "p = q", "(p & n = 2)", "(q | n = 1)"])
 }
 
-fn formula(random: &mut Rng, depth: usize, unary: &[&str], binary: &[&str]) -> String {
+pub fn formula(random: &mut Rng, depth: usize, unary: &[&str], binary: &[&str]) -> String {
     if depth == 0 {
         return format!("({})", atom(random));
     }

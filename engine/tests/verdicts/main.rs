@@ -1,7 +1,9 @@
 //! Every engine against an explicit-state reference, on small random models.
 
+mod bounds;
 mod generate;
 mod reference;
+mod theory;
 
 use specpat_engine::model::{Formula, Model};
 use specpat_engine::source::Sources;

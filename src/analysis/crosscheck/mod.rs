@@ -5,84 +5,112 @@
 //! 2. They then agree everywhere if the CTL says no more than "on every path" ([`linear`]).
 //! 3. Failing that, small branching structures are searched for one that tells them apart ([`search`]).
 
-mod linear;
 mod search;
 mod witness;
 
+use std::path::Path;
+use std::sync::Arc;
+
 use specpat_engine::model::{Checked, Evaluator, Formula, Logic, Model, Value};
-use specpat_engine::source::{Sources, Span};
-use specpat_engine::syntax::ast::Role;
-use specpat_engine::syntax::{Expr, Op, Temporal};
+use specpat_engine::source::{Diagnostic, Span};
+use specpat_engine::syntax::{Expr, Modality, Op};
 use specpat_engine::{Checker, Options, Searched, Stop, Verdict as Outcome};
 
 use self::witness::Structure;
-use super::finding_for;
-use crate::catalog::{Body, Catalog};
+use super::{Workspace, finding_for};
+use crate::catalog::{Body, Catalog, Defines, booleans};
 use crate::input::BadInput;
-use crate::pattern::{Forms, Library, Shape};
-use crate::report::{Finding, Report, Verdict};
+use crate::pattern::linear::{self, Obligation, erased};
+use crate::pattern::{BUILT_IN, Forms, Shape};
+use crate::report::{Finding, Report, Status, Verdict};
 
 /// With more combinations of conditions than this, the proof and the search give up.
 const MAX_VALUATIONS: usize = 512;
 
-const NO_CTL_FORM: &str = "A constrained chain has no CTL form: no CTL formula says the same on every model.";
-
-/// Proves the built-in patterns.
-pub fn crosscheck_library(options: &Options, sources: &mut Sources) -> Result<Report, BadInput> {
-    let (span, mut library) = (Span::new(sources.add("the pattern library", ""), 0..0), Library::default());
-    let shapes = Shape::built_in();
-    let forms = shapes.iter().map(|shape| library.forms(shape, span)).collect::<Result<Vec<_>, _>>()?;
-    let mut results: Vec<Finding> =
-        shapes.iter().map(|shape| Finding { id: shape.to_string(), ..Finding::default() }).collect();
-    prove_patterns(forms.iter().map(|forms| &**forms).zip(&mut results).collect(), options)?;
-    Ok(Report { results, ..Report::default() })
-}
-
-/// `model` declares the names, if the catalog has a model or signals. Only its types are used, not its behaviour.
-pub fn crosscheck(
-    catalog: &Catalog,
-    model: Option<Model>,
-    options: &Options,
-    sources: &Sources,
-) -> Result<Report, BadInput> {
-    let mut results: Vec<Finding> = catalog.entries().map(|entry| finding_for(entry, sources)).collect();
-    let (mut patterns, mut pairs) = (Vec::new(), Vec::new());
-    for (entry, finding) in catalog.entries().zip(&mut results) {
-        match &entry.body {
-            Body::Pattern { forms, .. } => patterns.push((&**forms, finding)),
-            Body::Raw { ltl: Some(ltl), ctl: Some(ctl) } => {
-                pairs.push(([ltl, ctl].map(|side| catalog.expanded(side)), finding))
-            }
-            Body::Raw { ltl, .. } => {
-                finding.verdict = Some(if ltl.is_some() { Verdict::LtlOnly } else { Verdict::CtlOnly })
+impl Workspace {
+    /// Proves each entry's LTL and CTL equivalent, or without a catalog those of the built-in patterns.
+    /// Of a model only the types are used.
+    pub fn crosscheck(&mut self, catalog: Option<&Path>) -> Result<Report, BadInput> {
+        let Some(catalog) = catalog.map(|path| self.open(path, None)).transpose()? else {
+            let span = Span::new(self.sources.add("the pattern library", ""), 0..0);
+            let shapes: Vec<Shape> = BUILT_IN.iter().flat_map(Shape::samples).collect();
+            return Ok(Report { results: self.prove_shapes(&shapes, span)?, ..Report::default() });
+        };
+        let mut results: Vec<Finding> = catalog.entries().map(|entry| finding_for(entry, &self.sources)).collect();
+        let (mut patterns, mut pairs) = (Vec::new(), Vec::new());
+        for (entry, finding) in catalog.entries().zip(&mut results) {
+            match (&entry.body, entry.ltl(), entry.ctl()) {
+                (Body::Pattern { forms, .. }, Some(_), Some(_)) => patterns.push((&**forms, finding)),
+                (_, Some(ltl), Some(ctl)) => {
+                    pairs.push(([catalog.defines.expanded(&ltl)?, catalog.defines.expanded(&ctl)?], finding))
+                }
+                (_, Some(_), _) => (finding.verdict, finding.reason) = (Some(Verdict::LtlOnly), entry.why_no_ctl()),
+                _ => finding.verdict = Some(Verdict::CtlOnly),
             }
         }
+        let model = catalog.model.clone().map_or_else(|| free_names(&pairs), Ok)?;
+        decide(model, pairs, &self.options)?;
+        prove_patterns(patterns, &self.options)?;
+        Ok(Report { results, ..Report::default() })
     }
-    let model = model.map_or_else(|| catalog.booleans(pairs.iter().flat_map(|(pair, _)| pair)), Ok)?;
-    decide(model, pairs, options)?;
-    prove_patterns(patterns, options)?;
-    Ok(Report { results, ..Report::default() })
+
+    fn prove_shapes(&mut self, shapes: &[Shape], span: Span) -> Result<Vec<Finding>, BadInput> {
+        let forms = shapes.iter().map(|shape| self.library.forms(shape, span)).collect::<Result<Vec<_>, _>>()?;
+        let mut results: Vec<Finding> =
+            shapes.iter().map(|shape| Finding { id: shape.to_string(), ..Finding::default() }).collect();
+        prove_patterns(forms.iter().map(|forms| &**forms).zip(&mut results).collect(), &self.options)?;
+        Ok(results)
+    }
+
+    /// Proves each of the catalog's own patterns: its examples in every scope, and whatever the entries use.
+    pub(super) fn prove_own_patterns(&mut self, catalog: &Catalog) -> Result<(), BadInput> {
+        let mut errors = Vec::new();
+        for (pattern, file) in catalog.own_patterns.iter().filter_map(|pattern| Some((pattern, pattern.file?))) {
+            let used = catalog.entries().filter_map(|entry| match &entry.body {
+                Body::Pattern { shape, .. } if Arc::ptr_eq(&shape.pattern, pattern) => Some(shape.clone()),
+                _ => None,
+            });
+            let span = Span::new(file, 0..0);
+            let results = self.prove_shapes(&Shape::samples(pattern).chain(used).collect::<Vec<_>>(), span)?;
+            errors.extend(results.into_iter().find(|finding| finding.status() != Status::Passed).map(|finding| {
+                match finding.witness {
+                    Some(witness) => {
+                        Diagnostic::new(span, format!("the LTL and the CTL form of `{}` differ", finding.id))
+                            .help(format!("this model tells them apart:\n{witness}"))
+                    }
+                    None => Diagnostic::new(
+                        span,
+                        format!("the LTL and the CTL form of `{}` could not be proved equivalent", finding.id),
+                    )
+                    .help(format!(
+                        "{} Leave out the CTL form to use the LTL alone.",
+                        finding.reason.unwrap_or_default()
+                    )),
+                }
+            }));
+        }
+        if errors.is_empty() { Ok(()) } else { Err(errors.into()) }
+    }
+}
+
+fn free_names(pairs: &[([Expr; 2], &mut Finding)]) -> Checked<Model> {
+    booleans(pairs.iter().flat_map(|(pair, _)| pair), &Defines::default())
 }
 
 /// A pattern is proved over free conditions, which covers whatever conditions an entry puts into it.
 fn prove_patterns(entries: Vec<(&Forms, &mut Finding)>, options: &Options) -> Checked<()> {
     let mut pairs = Vec::new();
     for (forms, finding) in entries {
-        match &forms.ctl {
-            Some(ctl) => pairs.push(([forms.ltl.over_names(), ctl.over_names()], finding)),
-            None => (finding.verdict, finding.reason) = (Some(Verdict::LtlOnly), Some(NO_CTL_FORM.to_string())),
+        match (&forms.ltl, &forms.ctl) {
+            (Some(ltl), Some(ctl)) => pairs.push(([ltl.over_names(), ctl.over_names()], finding)),
+            (ltl, _) => finding.verdict = Some(if ltl.is_some() { Verdict::LtlOnly } else { Verdict::CtlOnly }),
         }
     }
-    decide(Catalog::default().booleans(pairs.iter().flat_map(|(pair, _)| pair))?, pairs, options)
+    decide(free_names(&pairs)?, pairs, options)
 }
 
-fn decide(mut model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Options) -> Checked<()> {
-    (model.assignments, model.constraints, model.compassion) = Default::default();
-    model
-        .variables
-        .iter_mut()
-        .filter(|variable| variable.role == Role::Frozen)
-        .for_each(|variable| variable.role = Role::State);
+fn decide(model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Options) -> Checked<()> {
+    let mut model = model.without_behaviour();
     let distinct: indexmap::IndexSet<&[Expr; 2]> = pairs.iter().map(|(pair, _)| pair).collect();
     let mut resolved = Vec::new();
     for [ltl, ctl] in &distinct {
@@ -108,16 +136,6 @@ fn decide(mut model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Opt
     Ok(())
 }
 
-/// The CTL formula without its path quantifiers.
-fn erased(ctl: &Expr) -> Expr {
-    ctl.rewrite(&mut |node| match *node.op() {
-        Op::Temporal(temporal) => {
-            node.beside(Op::Temporal(Temporal { quantifier: None, ..temporal }), node.args().iter().cloned())
-        }
-        _ => node,
-    })
-}
-
 struct Pair<'a> {
     checker: &'a mut Checker,
     ltl: &'a Formula,
@@ -140,7 +158,7 @@ impl Pair<'_> {
         }
         let obligations = linear::obligations(self.ctl.expr());
         if let Some(obligations) = &obligations
-            && obligations.iter().try_fold(true, |so_far, obligation| Ok(so_far && obligation.is_met(self)?))?
+            && obligations.iter().try_fold(true, |so_far, obligation| Ok(so_far && self.meets(obligation)?))?
         {
             return Ok(None);
         }
@@ -148,6 +166,23 @@ impl Pair<'_> {
         witness.map(Some).ok_or(Stop::Unsupported(
             "they agree on every single run, but neither a proof nor a small model that tells them apart was found",
         ))
+    }
+
+    fn meets(&mut self, obligation: &Obligation) -> Searched<bool> {
+        let and = |a: &Expr, b: Expr| a.beside(Op::And, [a.clone(), b]);
+        let forbidden = match obligation {
+            Obligation::Either(a, b) => and(&self.starts(&and(a, b.negated()))?.1, and(b, a.negated())),
+            Obligation::Wait { hold, goal, must_arrive } => {
+                let modality = if *must_arrive { Modality::Until } else { Modality::WeakUntil };
+                let whole = hold.temporal(None, modality, [hold.clone(), goal.clone()]);
+                let waiting = self.starts(&and(&whole, goal.negated()))?.1;
+                let goes_on = and(hold, whole.temporal(None, Modality::Next, [whole.clone()]));
+                let mut ways = vec![and(&waiting, goes_on.negated())];
+                ways.extend(must_arrive.then(|| waiting.temporal(None, Modality::Always, [waiting.clone()])));
+                and(&whole, whole.beside(Op::Or, ways))
+            }
+        };
+        Ok(self.example(&forbidden)?.is_none())
     }
 
     /// The smallest parts of the CTL formula that are about one state.

@@ -3,10 +3,12 @@
 
 mod export;
 mod ic3;
+mod lasso;
 mod safety;
 mod unroll;
 
 pub use self::export::aiger;
+pub use self::lasso::{Lasso, Shape};
 use self::safety::{Safety, Witness};
 use super::{Answer, Context, Engine, Evidence, Goal, Task, dead_end_circuit};
 use crate::budget::{Budget, Searched, Stop};

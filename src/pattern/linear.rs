@@ -3,11 +3,8 @@
 //! By induction that is so for conditions, `&`, `AX`, `AG`, and wherever a choice is made by a condition alone. Each
 //! other choice adds an obligation. The argument only cuts and joins paths, so it holds under fairness too.
 
-use specpat_engine::Searched;
 use specpat_engine::source::deep;
 use specpat_engine::syntax::{Expr, Modality, Op, Quantifier, Temporal};
-
-use super::{Pair, erased};
 
 pub enum Obligation {
     /// Whether a state's paths all satisfy one side or all the other must show in the state itself.
@@ -67,21 +64,12 @@ fn collect(formula: &Expr, positive: bool, found: &mut Vec<Obligation>) -> Optio
     Some(())
 }
 
-impl Obligation {
-    pub fn is_met(&self, pair: &mut Pair<'_>) -> Searched<bool> {
-        let and = |a: &Expr, b: Expr| a.beside(Op::And, [a.clone(), b]);
-        let forbidden = match self {
-            Obligation::Either(a, b) => and(&pair.starts(&and(a, b.negated()))?.1, and(b, a.negated())),
-            Obligation::Wait { hold, goal, must_arrive } => {
-                let modality = if *must_arrive { Modality::Until } else { Modality::WeakUntil };
-                let whole = hold.temporal(None, modality, [hold.clone(), goal.clone()]);
-                let waiting = pair.starts(&and(&whole, goal.negated()))?.1;
-                let goes_on = and(hold, whole.temporal(None, Modality::Next, [whole.clone()]));
-                let mut ways = vec![and(&waiting, goes_on.negated())];
-                ways.extend(must_arrive.then(|| waiting.temporal(None, Modality::Always, [waiting.clone()])));
-                and(&whole, whole.beside(Op::Or, ways))
-            }
-        };
-        Ok(pair.example(&forbidden)?.is_none())
-    }
+/// The CTL formula without its path quantifiers.
+pub fn erased(ctl: &Expr) -> Expr {
+    ctl.rewrite(&mut |node| match *node.op() {
+        Op::Temporal(temporal) => {
+            node.beside(Op::Temporal(Temporal { quantifier: None, ..temporal }), node.args().iter().cloned())
+        }
+        _ => node,
+    })
 }

@@ -1,11 +1,18 @@
 //! YAML as a tree of text with positions. Every scalar is kept as typed, so `1.10` and `no` stay what they are.
 
+mod fields;
+
 use std::rc::Rc;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 use rustc_hash::FxHashMap;
 use specpat_engine::source::{Diagnostic, FileId, Span};
 use specpat_engine::syntax::Origin;
+
+pub use self::fields::{Fields, Reader, normalised};
+
+/// Nothing that specpat reads is nested a tenth as deep.
+const MAX_DEPTH: usize = 100;
 
 pub const QUOTE_IT: &str = "put this expression in quotes: YAML gives `!`, `&`, `*`, `: `, ` #`, `,`, brackets and braces \
                             a meaning of their own";
@@ -37,6 +44,15 @@ impl Node {
         if let Value::Text(text) = &*self.value { Some(text) } else { None }
     }
 
+    /// The items of a list. Any other node stands for a list of one.
+    pub fn items(&self) -> &[Node] {
+        match &*self.value {
+            Value::List(items) => items,
+            _ if self.is_blank() => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     pub fn is_blank(&self) -> bool {
         self.text().is_some_and(|found| found.text.trim().is_empty())
     }
@@ -50,7 +66,7 @@ struct Open {
     items: Vec<Node>,
 }
 
-struct Reader<'a> {
+struct Builder<'a> {
     text: &'a str,
     file: FileId,
     open: Vec<Open>,
@@ -79,9 +95,14 @@ fn likely_cause(error: Diagnostic, text: &str, at: usize) -> Diagnostic {
 /// The one document in `text`, if it is well formed enough to go on with.
 pub fn parse(text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Option<Node> {
     let mut reader =
-        Reader { text, file, open: Vec::new(), anchors: FxHashMap::default(), documents: Vec::new(), errors };
+        Builder { text, file, open: Vec::new(), anchors: FxHashMap::default(), documents: Vec::new(), errors };
     for event in Parser::new_from_str(text) {
         match event {
+            Ok(_) if reader.open.len() > MAX_DEPTH => {
+                let message = format!("lists and maps can be nested at most {MAX_DEPTH} deep");
+                reader.errors.push(Diagnostic::new(reader.open[MAX_DEPTH].span, message));
+                return None;
+            }
             Ok((event, span)) => reader.event(event, span),
             Err(error) => {
                 let at = error.marker().byte_offset().unwrap_or(text.len()).min(text.len());
@@ -95,7 +116,7 @@ pub fn parse(text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Option<N
     let mut documents = reader.documents.into_iter().filter(|document| !document.is_blank());
     let (first, second) = (documents.next(), documents.next());
     match (&first, second) {
-        (None, _) => errors.push(Diagnostic::new(Span::new(file, 0..0), "the catalog is empty")),
+        (None, _) => errors.push(Diagnostic::new(Span::new(file, 0..0), "there is nothing here to read")),
         (_, Some(second)) => errors.push(
             Diagnostic::new(second.span, "a catalog is one YAML document, and a second starts here")
                 .help("remove the `---`"),
@@ -105,7 +126,7 @@ pub fn parse(text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Option<N
     first
 }
 
-impl Reader<'_> {
+impl Builder<'_> {
     fn event(&mut self, event: Event<'_>, place: granit_parser::Span) {
         let span = Span::new(self.file, place.byte_range().unwrap_or(0..0));
         if event.tag().is_some() {

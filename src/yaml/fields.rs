@@ -1,10 +1,11 @@
 //! Reads values out of YAML nodes, noting every error and going on.
 
 use specpat_engine::source::{Diagnostic, Span, did_you_mean};
-use specpat_engine::syntax::{Expr, Op, parse_expression};
+use specpat_engine::syntax::{Expr, Op, parse_condition};
 
-use super::yaml::{Node, QUOTE_IT, Text, Value};
+use super::{Node, QUOTE_IT, Text, Value};
 
+#[derive(Default)]
 pub struct Reader {
     pub errors: Vec<Diagnostic>,
 }
@@ -13,11 +14,11 @@ pub struct Reader {
 pub struct Fields<'a> {
     pub span: Span,
     rest: Vec<&'a (Text, Node)>,
-    asked: Vec<&'static str>,
+    asked: Vec<&'a str>,
 }
 
 impl<'a> Fields<'a> {
-    pub fn take(&mut self, key: &'static str) -> Option<&'a Node> {
+    pub fn take(&mut self, key: &'a str) -> Option<&'a Node> {
         self.asked.push(key);
         let at = self.rest.iter().position(|(found, _)| found.text == key)?;
         Some(&self.rest.remove(at).1)
@@ -44,6 +45,11 @@ impl Reader {
                     .help("a space must follow each `:`"),
             ),
         }
+    }
+
+    /// The pairs of a map that may be missing.
+    pub fn pairs_in<'a>(&mut self, map: Option<&'a Node>, what: &str) -> &'a [(Text, Node)] {
+        map.and_then(|node| self.pairs(node, what)).unwrap_or_default()
     }
 
     pub fn fields<'a>(&mut self, node: &'a Node, what: &str) -> Option<Fields<'a>> {
@@ -77,13 +83,9 @@ impl Reader {
         }
     }
 
-    /// The items of a list. Any other node stands for a list of one.
-    pub fn items<'a>(&self, node: &'a Node) -> &'a [Node] {
-        match &*node.value {
-            Value::List(items) => items,
-            _ if node.is_blank() => &[],
-            _ => std::slice::from_ref(node),
-        }
+    /// The texts in a list that may be missing.
+    pub fn texts(&mut self, list: Option<&Node>, what: &str) -> Vec<String> {
+        list.map_or(&[][..], Node::items).iter().filter_map(|item| Some(self.text(item, what)?.text.clone())).collect()
     }
 
     /// The one of `options` that `node` names.
@@ -107,7 +109,7 @@ impl Reader {
             );
             return self.fail(error.help("start the value with `|` to keep its lines, or remove the comment"));
         }
-        let expr = parse_expression(text, *origin).map_or_else(|error| self.fail(*error), Some)?;
+        let expr = parse_condition(text, *origin).map_or_else(|error| self.fail(*error), Some)?;
         // With no model to declare names, `a->b` would otherwise pass as the comparison `a- > b`.
         expr.visit(&mut |part| {
             if let (Op::Gt, [left, right]) = (part.op(), part.args())
@@ -118,16 +120,6 @@ impl Reader {
                 self.errors.push(Diagnostic::new(left.span(), "this arrow is glued to the name before it").help(help));
             }
         });
-        Some(expr)
-    }
-
-    pub fn condition(&mut self, node: &Node, what: &str) -> Option<Expr> {
-        let expr = self.expression(node, what)?;
-        if expr.is_temporal() {
-            let error =
-                Diagnostic::new(expr.span(), "a condition is about one step, so it cannot use temporal operators");
-            return self.fail(error.help("write the whole requirement under `ltl` or `ctl` instead of a pattern"));
-        }
         Some(expr)
     }
 }

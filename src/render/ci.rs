@@ -1,0 +1,123 @@
+//! The formats that CI systems read: JUnit, SARIF and GitHub's annotations.
+
+use std::io::{self, Write};
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use serde_json::{Value, json};
+
+use super::digest::{Digest, Item};
+use super::text::{details, plain};
+use crate::report::{Report, Status};
+
+pub fn junit(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut suites = indexmap::IndexMap::<&str, TestSuite>::new();
+    let mut add = |file, mut case: TestCase| {
+        case.set_classname(file);
+        suites.entry(file).or_insert_with(|| TestSuite::new(file)).add_test_case(case);
+    };
+    // What is undecided is an error, and not a skip, which a CI system would count as a pass.
+    let outcome = |status: Status, rule: &str, message: String, description: String| {
+        let mut outcome = TestCaseStatus::non_success(if status == Status::Failed {
+            NonSuccessKind::Failure
+        } else {
+            NonSuccessKind::Error
+        });
+        outcome.set_type(rule).set_message(message).set_description(description);
+        if status == Status::Passed { TestCaseStatus::success() } else { outcome }
+    };
+    for item in digest.items() {
+        let (name, details) =
+            (if item.finding.is_some() { plain(item.id) } else { item.label.clone() }, details(item).join("\n"));
+        let mut case = TestCase::new(name, outcome(item.status, &item.rule, plain(&item.headline()), details.clone()));
+        if item.status == Status::Passed && item.has_details() {
+            case.set_system_out(details);
+        }
+        add(item.place.as_ref().map_or("specpat", |place| &place.file), case);
+    }
+    for question in &report.undecided {
+        add(
+            "specpat",
+            TestCase::new(plain(question), outcome(Status::Undecided, "unknown", plain(question), String::new())),
+        );
+    }
+    quick_junit::Report::new("specpat").add_test_suites(suites.into_values()).serialize(out).map_err(io::Error::other)
+}
+
+/// The items that deserve a mark in the file, each with its level.
+fn marked<'a>(digest: &'a Digest<'a>) -> impl Iterator<Item = (&'a Item<'a>, usize)> {
+    digest
+        .items()
+        .filter(|item| item.status != Status::Passed || item.has_details())
+        .map(|item| (item, item.status as usize))
+}
+
+/// A file's name as a repository knows it.
+fn relative(file: &str) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let path = std::path::Path::new(file);
+    path_clean::clean(path.strip_prefix(here).unwrap_or(path)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub fn sarif(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    const UNSAFE: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    // In a SARIF message, brackets make links and braces make placeholders.
+    let message = |text: String| json!({"text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")});
+    let result = |(item, level): (&Item<'_>, usize)| {
+        let location = item.place.iter().map(|place| {
+            let uri = percent_encoding::utf8_percent_encode(&relative(&place.file), UNSAFE).to_string();
+            json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": place.line.max(1)}}})
+        });
+        let (level, tags) = (
+            ["note", "warning", "error"][level],
+            item.finding.map(|finding| indexmap::IndexSet::<_>::from_iter(&finding.tags)),
+        );
+        json!({
+            "ruleId": item.rule,
+            "level": level,
+            "message": message(format!("{}\n\n{}", plain(&item.headline()), details(item).join("\n"))),
+            "locations": Vec::from_iter(location),
+            "properties": {"id": item.id, "tags": tags.unwrap_or_default()},
+        })
+    };
+    let rules: indexmap::IndexSet<&String> = marked(digest).map(|(item, _)| &item.rule).collect();
+    let rules: Vec<Value> = rules
+        .iter()
+        .map(|rule| json!({"id": rule, "shortDescription": {"text": format!("specpat: {}", rule.replace('_', " "))}}))
+        .collect();
+    let notifications: Vec<Value> = report
+        .undecided
+        .iter()
+        .map(|question| json!({"level": "warning", "message": message(plain(question))}))
+        .collect();
+    let run = json!({
+        "tool": {"driver": {"name": "specpat", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+        "invocations": [{"executionSuccessful": report.undecided.is_empty(), "toolExecutionNotifications": notifications}],
+        "results": marked(digest).map(result).collect::<Vec<_>>(),
+    });
+    let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+    serde_json::to_writer(&mut *out, &json!({"$schema": schema, "version": "2.1.0", "runs": [run]}))?;
+    writeln!(out)
+}
+
+pub fn github(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(&plain(text)).replace(':', "%3A").replace(',', "%2C");
+    for (item, level) in marked(digest) {
+        let place =
+            item.place.iter().map(|place| format!("file={},line={},", property(&relative(&place.file)), place.line));
+        let (place, title) = (String::from_iter(place), property(&format!("{}: {}", item.id, item.label)));
+        let lines = [plain(item.title)]
+            .into_iter()
+            .chain(details(item).into_iter().filter(|line| !line.starts_with("at ")))
+            .collect::<Vec<_>>();
+        writeln!(
+            out,
+            "::{} {place}title={title}::{}",
+            ["notice", "warning", "error"][level],
+            data(lines.join("\n").trim())
+        )?;
+    }
+    report.undecided.iter().try_for_each(|question| writeln!(out, "::warning::{}", data(&plain(question))))?;
+    writeln!(out, "{}", plain(&digest.summary))
+}

@@ -4,10 +4,11 @@ use std::io::Read;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use specpat_engine::Stop;
 use specpat_engine::model::Model;
 use specpat_engine::source::{Diagnostic, FileId, Sources, Span};
 
-const MAX_FILE_BYTES: usize = 32_000_000;
+const MAX_FILE_BYTES: usize = 100_000_000;
 
 /// Errors beyond this many are only counted.
 const MAX_SHOWN: usize = 100;
@@ -53,6 +54,12 @@ impl BadInput {
             }
         }
         all.map_or(Ok(values), Err)
+    }
+
+    /// The limit that ended the work, if that is all that went wrong.
+    pub fn stop(&self) -> Option<Stop> {
+        let is_only_cause = self.messages.is_empty() && self.diagnostics.iter().all(|error| error.stop.is_some());
+        self.diagnostics.first().filter(|_| is_only_cause)?.stop.clone()
     }
 
     /// The errors with their source lines, in terminal colours.

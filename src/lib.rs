@@ -33,4 +33,4 @@ pub mod report;
 pub mod smv;
 mod yaml;
 
-pub use analysis::{Analyze, Illustration, Verify, Workspace};
+pub use analysis::{Analyze, Verify, Workspace};

@@ -82,11 +82,19 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// A second place that belongs to the same error, with its label.
     pub related: Option<(Span, String)>,
+    /// Set if nothing is known to be wrong, and a limit that the user set has ended the work on it.
+    pub stop: Option<crate::Stop>,
 }
 
 impl Diagnostic {
     pub fn new(span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { span, message: message.into(), help: None, related: None }
+        Diagnostic { span, message: message.into(), help: None, related: None, stop: None }
+    }
+
+    /// That `what` could not be finished.
+    pub(crate) fn unfinished(span: Span, what: &str, stop: crate::Stop) -> Diagnostic {
+        let error = Diagnostic::new(span, format!("{what}: {stop}"));
+        Diagnostic { stop: Some(stop).filter(|stop| !matches!(stop, crate::Stop::Unsupported(_))), ..error }
     }
 
     pub fn help(self, help: impl Into<String>) -> Diagnostic {

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use specpat_engine::source::{Diagnostic, Sources};
+use specpat_engine::model::Property;
+use specpat_engine::source::Sources;
 use specpat_engine::syntax::ast::Kind;
-use specpat_engine::{Checker, Distance, Verdict as Outcome};
+use specpat_engine::{Checker, Distance, Query, Verdict as Outcome};
 
 use super::health::Examination;
-use super::{Workspace, evidence};
+use super::{Workspace, evidence, unjudged};
 use crate::input::{self, BadInput};
 use crate::report::{Cell, Finding, Place, Report, Verdict};
 
@@ -19,16 +20,44 @@ impl Workspace {
         count_states: bool,
         observe: impl FnOnce(Checker),
     ) -> Result<Report, BadInput> {
-        let mut checker = Checker::new(input::read_model(path, &mut self.sources)?, self.options.clone())?;
-        let report = check(&mut checker, &path.display().to_string(), count_states, &self.sources)?;
+        let model = input::read_model(path, &mut self.sources)?;
+        let properties = model.properties.clone();
+        let findings = Vec::from_iter(
+            properties.iter().enumerate().map(|(number, property)| finding(number, property, &self.sources)),
+        );
+        let prepared = Checker::new(model, self.options.clone()).and_then(|mut checker| {
+            Ok((checker.prepare(properties.iter().map(|property| &property.formula))?, checker))
+        });
+        let (queries, mut checker) = match prepared {
+            Ok(prepared) => prepared,
+            Err(errors) => return unjudged(findings, errors.into()),
+        };
+        let report = check(&mut checker, &queries, findings, &path.display().to_string(), count_states, &self.sources);
         observe(checker);
         Ok(report)
     }
 }
 
-fn check(checker: &mut Checker, model: &str, count_states: bool, sources: &Sources) -> Result<Report, Vec<Diagnostic>> {
+fn finding(number: usize, property: &Property, sources: &Sources) -> Finding {
+    let context = if property.instance.is_empty() { String::new() } else { format!(" IN {}", property.instance) };
+    Finding {
+        id: property.name.clone().unwrap_or_else(|| number.to_string()),
+        kind: Some(["ctl", "compute", "ltl", "psl", "invar"][property.kind as usize].to_string()),
+        place: Some(Place::of(property.written.span(), sources)),
+        formula: Some(format!("{}{context}", property.written)),
+        ..Finding::default()
+    }
+}
+
+fn check(
+    checker: &mut Checker,
+    queries: &[Query],
+    findings: Vec<Finding>,
+    model: &str,
+    count_states: bool,
+    sources: &Sources,
+) -> Report {
     let properties = checker.model().properties.clone();
-    let queries = checker.prepare(properties.iter().map(|property| &property.formula))?;
     let mut report = Report::default();
     let mut examination = Examination { checker, model, sources, report: &mut report };
     let states = examination.states();
@@ -39,15 +68,7 @@ fn check(checker: &mut Checker, model: &str, count_states: bool, sources: &Sourc
         .report_dead_end(states.dead_end, "As in NuSMV, CTL and LTL properties ignore the runs that end this way.");
     let has_run = if runs_matter { examination.runs(states.has_start, &[]) } else { None };
 
-    for ((number, property), outcome) in properties.iter().enumerate().zip(checker.check(&queries)) {
-        let context = if property.instance.is_empty() { String::new() } else { format!(" IN {}", property.instance) };
-        let mut finding = Finding {
-            id: property.name.clone().unwrap_or_else(|| number.to_string()),
-            kind: Some(["ctl", "compute", "ltl", "psl", "invar"][property.kind as usize].to_string()),
-            place: Some(Place::of(property.written.span(), sources)),
-            formula: Some(format!("{}{context}", property.written)),
-            ..Finding::default()
-        };
+    for ((property, mut finding), outcome) in properties.iter().zip(findings).zip(checker.check(queries)) {
         let is_tested = if property.kind == Kind::Invariant { states.has_start } else { has_run != Some(false) };
         match outcome {
             Outcome::Holds(_) if is_tested => finding.verdict = Some(Verdict::Holds),
@@ -72,5 +93,5 @@ fn check(checker: &mut Checker, model: &str, count_states: bool, sources: &Sourc
             Err(stop) => report.undecided.push(format!("The number of reachable states is unknown: {stop}.")),
         }
     }
-    Ok(report)
+    report
 }

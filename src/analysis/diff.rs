@@ -148,14 +148,27 @@ impl Workspace {
 
 /// Whether the CTL forms are the same, definitions included.
 fn same_ctl(versions: &mut [Version<'_>; 2], entries: [&Entry; 2]) -> bool {
-    let [old, new] = [0, 1].map(|side| {
-        let model = &mut versions[side].model;
-        entries[side]
-            .ctl()
-            .and_then(|ctl| model.expression(&ctl).ok())
-            .map(|(resolved, ..)| model.spelled_out(&resolved))
+    let forms = [0, 1].map(|side| {
+        entries[side].ctl().and_then(|ctl| versions[side].model.expression(&ctl).ok()).map(|found| found.0)
     });
-    old == new
+    let ([Some(was), Some(is)], [old, new]) = (&forms, versions.each_ref().map(|version| &version.model)) else {
+        return forms == [None, None];
+    };
+    let (mut pending, mut seen) = (vec![(was, is)], rustc_hash::FxHashSet::default());
+    while let Some((was, is)) = pending.pop() {
+        let (was, is) = (old.unfolded(was), new.unfolded(is));
+        let is_same = match was.args().is_empty() {
+            true => is.args().is_empty() && old.as_written(was) == new.as_written(is),
+            false => was.op() == is.op() && was.args().len() == is.args().len(),
+        };
+        if !is_same {
+            return false;
+        }
+        if seen.insert((was.address(), is.address())) {
+            pending.extend(was.args().iter().zip(is.args()));
+        }
+    }
+    true
 }
 
 struct Comparison {

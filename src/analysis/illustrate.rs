@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
 use specpat_engine::model::{Checked, Formula, Logic, Model, Trace};
 use specpat_engine::source::did_you_mean;
 use specpat_engine::syntax::{Expr, Modality, Op};
@@ -14,22 +13,8 @@ use super::{Workspace, finding_for, vacuity};
 use crate::catalog::{self, Body, Catalog, Entry};
 use crate::input::BadInput;
 use crate::pattern::{Argument, BUILT_IN, Extent, Kind, Pattern};
-use crate::report::Run;
+use crate::report::{Illustration, Run};
 use crate::yaml::normalised;
-
-#[derive(Serialize)]
-pub struct Illustration {
-    pub id: String,
-    /// For a pattern, an entry to start from.
-    pub entry: Option<String>,
-    pub meaning: String,
-    pub ltl: Option<String>,
-    pub ctl: Option<String>,
-    /// Boundary cases, and why a form or a run is missing.
-    pub notes: Vec<String>,
-    pub satisfying: Option<Run>,
-    pub violating: Option<Run>,
-}
 
 impl Workspace {
     /// The built-in patterns, and those that `catalog` adds.
@@ -77,7 +62,6 @@ impl Workspace {
         };
         let ranges = catalog.entries().map(&mut questions).collect::<Checked<Vec<_>>>()?;
         let mut theory = Theory::new(model.clone(), &formulas, self.options.clone())?;
-        theory.is_tidy = true;
         let illustrate = |(entry, range): (&Entry, Option<std::ops::Range<usize>>)| {
             let finding = finding_for(entry, &self.sources);
             let mut notes =
@@ -131,21 +115,21 @@ fn wishes(entry: &Entry) -> Vec<Expr> {
         .flat_map(|(at, a)| events[..at].iter().map(|b| a.beside(Op::And, [(*a).clone(), (*b).clone()])));
     let closes = entry.condition("R").map(|closer| eventually(&closer.expr));
     let starts_quietly = events.iter().map(|event| event.negated());
-    let all_occur = events.iter().map(|event| eventually(event));
-    closes.into_iter().chain(pairs.map(|both| vacuity::never(&both))).chain(starts_quietly).chain(all_occur).collect()
+    closes.into_iter().chain(pairs.map(|both| vacuity::never(&both))).chain(starts_quietly).collect()
 }
 
 /// A run that meets `claim`, and each of `wishes` that the ones before it leave possible.
 fn clearest_run(theory: &mut Theory, claim: Claim, wishes: std::ops::Range<usize>) -> Searched<Option<Trace>> {
     let mut claims = vec![claim];
-    let Satisfied::By(mut example) = theory.satisfy(&claims, &[])? else { return Ok(None) };
+    theory.is_tidy = false;
     for wish in wishes {
         claims.push(Claim::that(wish));
-        match theory.satisfy(&claims, &[])? {
-            Satisfied::By(clearer) => example = clearer,
-            Satisfied::Never(_) => _ = claims.pop(),
+        if let Satisfied::Never(_) = theory.satisfy(&claims, &[])? {
+            claims.pop();
         }
     }
+    theory.is_tidy = true;
+    let Satisfied::By(example) = theory.satisfy(&claims, &[])? else { return Ok(None) };
     theory.trace(&example, claims).map(Some)
 }
 

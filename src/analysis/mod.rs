@@ -19,13 +19,12 @@ use specpat_engine::Options;
 use specpat_engine::source::Sources;
 
 pub use self::analyze::Analyze;
-pub use self::illustrate::Illustration;
 pub use self::verify::Verify;
 use crate::catalog::{Catalog, Entry};
 use crate::export::meaning;
 use crate::input::BadInput;
 use crate::pattern::{Library, without_weak_until};
-use crate::report::{Finding, Place, Quote};
+use crate::report::{Finding, Place, Quote, Report};
 
 /// The files that have been read, and the limits on each search. Its methods are the commands.
 #[derive(Default)]
@@ -59,6 +58,13 @@ fn finding_for(entry: &Entry, sources: &Sources) -> Finding {
         ctl,
         ..Finding::default()
     }
+}
+
+/// The report for what could not be encoded within the user's limits. Any other error stays one.
+fn unjudged(mut results: Vec<Finding>, bad: BadInput) -> Result<Report, BadInput> {
+    let stop = bad.stop().ok_or(bad)?;
+    results.iter_mut().for_each(|finding| finding.give_up(&stop));
+    Ok(Report { results, undecided: vec![format!("The model could not be encoded: {stop}.")], ..Report::default() })
 }
 
 fn quote(entry: &Entry, sources: &Sources) -> Quote {

@@ -131,7 +131,7 @@ impl<'a> Story<'a> {
                 format!("before {} closed the scope at step {by}", self.entry.quoted("R"))
             }
             Some(by) => format!("by step {by}"),
-            None => "in the rest of the run".to_string(),
+            None => ", however long the run goes on".to_string(),
         };
         let failure = self.forms.failure.fill(|hole| match hole {
             "at" => at.unwrap_or(start).to_string(),
@@ -150,6 +150,6 @@ impl<'a> Story<'a> {
         let marks = marks.into_iter().filter_map(|(step, label)| {
             Some(Mark { step: step.filter(|&step| step < self.shown)?, label: label.to_string() })
         });
-        Some((capitalised(&format!("{opening}{failure}.")), marks.collect()))
+        Some((capitalised(&format!("{opening}{}.", failure.replace(" , however", ", however"))), marks.collect()))
     }
 }

@@ -9,7 +9,7 @@ use specpat_engine::{Checker, Options, Query, Stop, Verdict as Outcome};
 use super::examples::wrong_examples;
 use super::health::Examination;
 use super::vacuity::{self, Test};
-use super::{Workspace, evidence, finding_for, restated};
+use super::{Workspace, evidence, finding_for, restated, unjudged};
 use crate::catalog::{self, Body, Catalog, Deadlocks, Entry, Selection};
 use crate::input::BadInput;
 use crate::report::{Finding, Problem, Report, Shard, Verdict};
@@ -52,10 +52,26 @@ impl Workspace {
             catalogs.iter_mut().for_each(|catalog| catalog.requirements.retain(|_| shards.next() == Some(index)));
         }
         catalogs.retain(|catalog| !catalog.requirements.is_empty());
-        let prepare = |catalog| Verification::prepare(catalog, how.cross_check, &self.options, &self.sources);
-        for mut verification in BadInput::collect(catalogs.into_iter().map(prepare))? {
-            verification.run(&self.options, &self.sources, &mut report);
-            how.observe.inspect(|observe| observe(&verification.checker));
+        let prepare =
+            |catalog: &mut Catalog| match Verification::prepare(catalog, how.cross_check, &self.options, &self.sources)
+            {
+                Ok(verification) => Ok(Ok(verification)),
+                Err(bad) => {
+                    unjudged(catalog.requirements.iter().map(|entry| finding_for(entry, &self.sources)).collect(), bad)
+                        .map(Err)
+                }
+            };
+        for (prepared, catalog) in BadInput::collect(catalogs.iter_mut().map(prepare))?.into_iter().zip(&catalogs) {
+            match prepared {
+                Ok(mut verification) => {
+                    verification.run(catalog, &self.options, &self.sources, &mut report);
+                    how.observe.inspect(|observe| observe(&verification.checker));
+                }
+                Err(mut unjudged) => {
+                    report.results.append(&mut unjudged.results);
+                    report.undecided.append(&mut unjudged.undecided);
+                }
+            }
         }
         Ok(report)
     }
@@ -63,7 +79,6 @@ impl Workspace {
 
 /// A catalog that has been found free of errors, ready to be judged.
 struct Verification {
-    catalog: Catalog,
     checker: Checker,
     assumptions: Vec<Query>,
     /// One for each requirement.
@@ -85,7 +100,7 @@ fn forms(entry: &Entry, model: &mut Model, cross_check: bool) -> Checked<Vec<For
 
 impl Verification {
     fn prepare(
-        mut catalog: Catalog,
+        catalog: &mut Catalog,
         cross_check: bool,
         options: &Options,
         sources: &Sources,
@@ -110,15 +125,15 @@ impl Verification {
             Plan { forms, test: test.into_iter().zip(&mut queries).next() }
         };
         let plans = parts.into_iter().map(plan).collect();
-        Ok(Verification { catalog, checker, assumptions, plans, wrong_examples })
+        Ok(Verification { checker, assumptions, plans, wrong_examples })
     }
 
     /// Settles which runs count, and reports the model's problems. Returns whether any run is left, if that is known.
-    fn examine(&mut self, sources: &Sources, report: &mut Report) -> Option<bool> {
-        let model = &self.catalog.model_path.clone().unwrap_or_default().display().to_string();
+    fn examine(&mut self, catalog: &Catalog, sources: &Sources, report: &mut Report) -> Option<bool> {
+        let model = &catalog.model_path.clone().unwrap_or_default().display().to_string();
         let mut examination = Examination { checker: &mut self.checker, model, sources, report };
         let states = examination.states();
-        match (self.catalog.deadlocks, &states.dead_end) {
+        match (catalog.deadlocks, &states.dead_end) {
             (_, Ok(None)) => {}
             (Deadlocks::Prune, found) => {
                 let verb = if found.is_ok() { "were" } else { "may have been" };
@@ -137,12 +152,12 @@ impl Verification {
             }
         }
         examination.checker.assume(&self.assumptions);
-        examination.runs(states.has_start, &self.catalog.assumptions)
+        examination.runs(states.has_start, &catalog.assumptions)
     }
 
-    fn run(&mut self, options: &Options, sources: &Sources, report: &mut Report) {
-        let has_run = self.examine(sources, report);
-        let Verification { catalog, checker, plans, .. } = self;
+    fn run(&mut self, catalog: &Catalog, options: &Options, sources: &Sources, report: &mut Report) {
+        let has_run = self.examine(catalog, sources, report);
+        let Verification { checker, plans, .. } = self;
         let mut findings = Vec::new();
         for (entries, plans) in catalog.requirements.chunks(BATCH).zip(plans.chunks(BATCH)) {
             let queries: Vec<Query> =

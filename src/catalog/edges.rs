@@ -1,10 +1,10 @@
 //! Rewrites `rises`, `falls`, `changes` and `prev` to LTL with the past, which NuSMV and the engine both read.
 
-use specpat_engine::model::{Model, Type, Uses, Value};
+use specpat_engine::model::{Model, Type, Uses};
 use specpat_engine::source::{Diagnostic, deep};
 use specpat_engine::syntax::{Edge, Expr, Modality, Op};
 
-use super::Defines;
+use super::{Defines, values_of};
 
 /// Splitting a comparison into cases may make at most this many.
 const MAX_CASES: usize = 1024;
@@ -187,13 +187,6 @@ impl Rewriter<'_> {
         if self.is_boolean(edge) {
             return Some([true, false].map(|truth| edge.beside(Op::Bool(truth), [])).into());
         }
-        let (resolved, ..) = self.resolved(edge)?;
-        let model = self.model.as_deref()?;
-        let Op::Var(var) = *model.unfolded(&resolved).op() else { return None };
-        let written = |value: Value| match value {
-            Value::Int(number) => edge.beside(Op::Int(number), []),
-            other => edge.beside(Op::Name(model.show(&other).into()), []),
-        };
-        Some(model.variable(var).domain.values(MAX_CASES)?.into_iter().map(written).collect())
+        values_of(self.model.as_mut()?, &at_start(edge), MAX_CASES)
     }
 }

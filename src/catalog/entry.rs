@@ -91,8 +91,7 @@ impl Entry {
 
     /// Its LTL form, or else its CTL form as LTL, if that says no more than "on every path".
     pub fn linear(&self) -> Option<Expr> {
-        let is_linear = |ctl: &Expr| linear::obligations(ctl).is_some_and(|open| open.is_empty());
-        self.ltl().or_else(|| self.ctl().filter(is_linear).as_ref().map(linear::erased))
+        self.ltl().or_else(|| self.ctl().filter(linear::is_linear).as_ref().map(linear::erased))
     }
 
     /// Whether it has two formulas that nothing has proved equivalent.

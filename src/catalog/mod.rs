@@ -23,7 +23,7 @@ pub use self::defines::Defines;
 pub use self::entry::{Body, Condition, Entry};
 pub use self::example::Example;
 pub use self::files::{find, own_patterns};
-pub use self::names::{booleans, declaring};
+pub use self::names::{booleans, declaring, values_of};
 use self::read::EntryReader;
 pub use self::schema::schema;
 pub use self::selection::Selection;

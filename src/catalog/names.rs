@@ -1,6 +1,6 @@
 //! The names that a catalog may use, and their types.
 
-use specpat_engine::model::{Checked, Evaluator, Model, Uses};
+use specpat_engine::model::{Checked, Evaluator, Model, Uses, Value as Constant};
 use specpat_engine::source::{Diagnostic, Span, did_you_mean};
 use specpat_engine::syntax::ast::{Declared, Item, Module, Name, Program, Role};
 use specpat_engine::syntax::{Expr, Op, Origin, parse_expression, parse_type};
@@ -27,6 +27,18 @@ pub fn booleans<'a>(formulas: impl IntoIterator<Item = &'a Expr>, defines: &Defi
     }
     let declare = |name| Item::Variable { name, role: Role::State, declared: Declared::Boolean.into() };
     declaring(names.into_iter().map(declare).collect(), Span::default())
+}
+
+/// Each value of `written` as an expression, if it names a variable with at most `most`.
+pub fn values_of(model: &mut Model, written: &Expr, most: usize) -> Option<Vec<Expr>> {
+    let (resolved, ..) = model.expression(written).ok()?;
+    let Op::Var(var) = *model.unfolded(&resolved).op() else { return None };
+    let op = |value| match value {
+        Constant::Bool(truth) => Op::Bool(truth),
+        Constant::Int(number) => Op::Int(number),
+        other => Op::Name(model.show(&other).into()),
+    };
+    Some(model.variable(var).domain.values(most)?.into_iter().map(|value| written.beside(op(value), [])).collect())
 }
 
 pub fn add_defines(model: &mut Model, defines: &Defines, errors: &mut Vec<Diagnostic>) {

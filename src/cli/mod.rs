@@ -112,7 +112,10 @@ fn searching(
     reports.probe()?;
     let session = Session::new(search);
     workspace.options = session.options.clone();
-    let report = job(workspace, &session)?;
+    let report = job(workspace, &session).or_else(|bad| {
+        let stop = bad.stop().ok_or(bad)?;
+        Ok::<_, BadInput>(Report { undecided: vec![format!("Nothing was decided: {stop}.")], ..Report::default() })
+    })?;
     drop(session);
     let status = reports.publish(&report);
     std::mem::forget(report);

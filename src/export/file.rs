@@ -6,7 +6,6 @@ use specpat_engine::source::deep;
 use specpat_engine::syntax::{Expr, Modality, Op, Quantifier};
 
 use super::printer::Printed;
-use super::rewrite::reads_next;
 use super::{Compiled, Dialect, Export, Exporter, Forms, Logic, under};
 use crate::input::BadInput;
 use crate::pattern::without_weak_until;
@@ -99,9 +98,7 @@ impl Exporter<'_> {
     }
 
     fn over_defines(&mut self, formula: &Expr, prefix: &str, lines: &mut String) -> Printed<Expr> {
-        if formula.is_temporal()
-            || (reads_next(formula) && (formula.op().is_connective() || *formula.op() == Op::NextState))
-        {
+        if formula.is_temporal() {
             let args = formula.args().iter().map(|arg| deep(|| self.over_defines(arg, prefix, lines)));
             return Ok(formula.beside(formula.op().clone(), args.collect::<Printed<Vec<_>>>()?));
         }

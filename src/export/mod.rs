@@ -61,6 +61,10 @@ pub enum Logic {
     Ctl,
 }
 
+const CLOCK: &str = "clk";
+const RESET: &str = "rst";
+const PROCESS: &str = "System()";
+
 /// How to export.
 #[derive(Clone, clap::Args)]
 pub struct Target {
@@ -70,14 +74,21 @@ pub struct Target {
     #[arg(long, value_enum)]
     pub logic: Option<Logic>,
     /// For sva: the clock, on whose rising edge a step is taken
-    #[arg(long, value_name = "NAME", default_value = "clk")]
+    #[arg(long, value_name = "NAME", default_value = CLOCK)]
     pub clock: String,
     /// For sva: the reset; !NAME if it is active low, or `none`
-    #[arg(long, value_name = "NAME", default_value = "rst")]
+    #[arg(long, value_name = "NAME", default_value = RESET)]
     pub reset: String,
     /// For pat: the process that the assertions are about
-    #[arg(long, value_name = "PROCESS", default_value = "System()")]
+    #[arg(long, value_name = "PROCESS", default_value = PROCESS)]
     pub process: String,
+}
+
+impl Default for Target {
+    fn default() -> Target {
+        let [clock, reset, process] = [CLOCK, RESET, PROCESS].map(str::to_string);
+        Target { dialect: Dialect::default(), logic: None, clock, reset, process }
+    }
 }
 
 /// One entry in a dialect.
@@ -147,6 +158,7 @@ struct Exporter<'a> {
     defined: IndexMap<Expr, String>,
 }
 
+/// Compiles a catalog. An entry that the dialect cannot say is among the `refusals`, and the others are still there.
 pub fn export(catalog: &mut Catalog, target: &Target, sources: &Sources) -> Result<Export, BadInput> {
     let (dialect, table) = (target.dialect, target.dialect.table());
     if let Some(logic) = target.logic.filter(|&logic| !dialect.has(logic)) {

@@ -75,6 +75,14 @@ impl Names {
         candidates.find(|candidate| self.taken.insert(candidate.clone())).unwrap_or(name)
     }
 
+    /// Adds a name that only a rewritten formula has.
+    pub fn admit(&mut self, expr: &Expr) {
+        if self.table.proposition.is_none() && self.is_whole(expr) && !self.signals.contains_key(expr) {
+            let name = self.fresh(&expr.to_string());
+            self.signals.insert(expr.clone(), name);
+        }
+    }
+
     /// A new name for a property or a helper, as close to `wish` as the target allows.
     pub fn fresh(&mut self, wish: &str) -> String {
         match self.table.tool {

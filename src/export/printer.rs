@@ -7,7 +7,10 @@ use specpat_engine::syntax::{Edge, Expr, Modality, Op, Quantifier, Temporal, inf
 use super::names::{Names, is_name};
 use super::rewrite::{self, MAX_UNROLLED, looks_ahead, reads_next};
 use super::tables::Table;
+use crate::catalog::values_of;
 
+/// Comparing two steps may take at most this many cases in one formula.
+const MAX_CASES: usize = 256;
 const MAX_LENGTH: usize = 16_000_000;
 
 /// A formula, or why the dialect cannot say it.
@@ -70,7 +73,16 @@ impl<'a> Printer<'a> {
     /// The formula with as little of the past in it as the dialect needs.
     pub fn prepared(&mut self, formula: &Expr) -> Expr {
         match (self.table.spelling("Y"), self.table.spelling("prev")) {
-            (None, _) => rewrite::without_yesterday(formula).unwrap_or_else(|| formula.clone()),
+            (None, _) => {
+                let (formula, mut room) =
+                    (rewrite::without_yesterday(formula).unwrap_or_else(|| formula.clone()), MAX_CASES);
+                rewrite::without_next(&formula, &mut |variable| {
+                    let values = values_of(self.model.as_mut()?, variable, room)?;
+                    room -= values.len();
+                    values.iter().for_each(|value| self.names.admit(value));
+                    Some(values)
+                })
+            }
             (_, Some(_)) => rewrite::sampled(formula, &mut |part| {
                 self.type_of(part).map_or(!part.any(&|op| matches!(op, Op::Name(_))), |found| found.1)
             }),
@@ -117,8 +129,7 @@ impl<'a> Printer<'a> {
 
     /// Prints what needs no table. Returns whether `node` is such a thing.
     fn leaf(&mut self, node: &Expr) -> Printed<bool> {
-        let is_formula =
-            node.op().is_connective() || node.is_temporal() || matches!(node.op(), Op::Bool(_) | Op::NextState);
+        let is_formula = node.op().is_connective() || node.is_temporal() || matches!(node.op(), Op::Bool(_));
         let text = match (self.table.proposition, node.op()) {
             (Some(quote), _) if self.table.spelling("TRUE").is_none() && !node.is_temporal() => {
                 quote(&node.to_string())
@@ -159,11 +170,16 @@ impl<'a> Printer<'a> {
         if self.table.proposition.is_none() && self.computes_with_words(node) {
             return Err(format!("{} does not compute with words as SMV does", self.table.tool));
         }
+        if is_formula
+            && !node.op().is_connective()
+            && !node.is_temporal()
+            && self.table.spelling("?:").is_none()
+            && let Some(cases) = rewrite::split_choice(node)
+        {
+            return deep(|| self.node(&cases, slot, true));
+        }
         let key = key(node);
-        let ahead = self
-            .table
-            .spelling(&format!("t{key}"))
-            .filter(|_| node.args().iter().any(|arg| looks_ahead(arg) || *arg.op() == Op::NextState));
+        let ahead = self.table.spelling(&format!("t{key}")).filter(|_| node.args().iter().any(|arg| looks_ahead(arg)));
         let Some(layout) = ahead.or_else(|| self.table.spelling(&key)).filter(|layout| !layout.is_empty()) else {
             let rewritten = rewrite::once(node, is_formula).ok_or_else(|| self.refusal(node))?;
             return deep(|| self.node(&rewritten, slot, is_formula));

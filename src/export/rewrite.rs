@@ -35,9 +35,10 @@ pub fn once(node: &Expr, is_formula: bool) -> Option<Expr> {
     let int = |number| node.beside(Op::Int(number), []);
     Some(match (node.op(), node.args()) {
         (Op::Implies, [a, b]) => join(Op::Or, &if *a.op() == Op::Not { a.args()[0].clone() } else { a.negated() }, b),
-        (Op::Iff, [a, b]) if !node.is_temporal() => join(Op::Eq, &a.negated(), &b.negated()),
+        (Op::Iff, [a, b]) if !node.is_temporal() => join(Op::Eq, a, b),
         (Op::Iff, [a, b]) => join(Op::Or, &join(Op::And, a, b), &join(Op::And, &a.negated(), &b.negated())),
         (Op::Xnor, [a, b]) => join(Op::Iff, a, b),
+        (Op::Xor, [a, b]) if !node.is_temporal() => join(Op::Ne, a, b),
         (Op::Xor, [a, b]) => join(Op::Iff, a, b).negated(),
         (Op::In, [value, set]) => match (set.op(), set.args()) {
             (Op::Set | Op::Union, members) => {
@@ -61,7 +62,6 @@ pub fn once(node: &Expr, is_formula: bool) -> Option<Expr> {
             .iter()
             .map(|arg| choice(arg.clone(), &int(1), &int(0)))
             .reduce(|sum, term| join(Op::Add, &sum, &term))?,
-        (Op::NextState, [a]) if is_formula => unary(Modality::Next, a),
         (&Op::Temporal(temporal), args) => timed(node, temporal, &args[0], &args[args.len() - 1])?,
         _ => return None,
     })
@@ -86,6 +86,53 @@ fn timed(node: &Expr, Temporal { quantifier, modality, window }: Temporal, a: &E
         }
         _ => return None,
     })
+}
+
+/// The formula with `X` for `next`. A comparison across two steps is split by the `values` of what it reads on the second.
+pub fn without_next(formula: &Expr, values: &mut impl FnMut(&Expr) -> Option<Vec<Expr>>) -> Expr {
+    let mut later = None;
+    formula.visit(&mut |part| later = later.take().or((*part.op() == Op::NextState).then(|| part.clone())));
+    match (formula.op(), later) {
+        (_, None) => formula.clone(),
+        (Op::NextState, _) => unary(Modality::Next, &formula.args()[0]),
+        (op, _) if op.is_connective() || formula.is_temporal() => {
+            deep(|| formula.beside(op.clone(), formula.args().iter().map(|arg| without_next(arg, values))))
+        }
+        (_, Some(later)) => values(&later.args()[0]).map_or(formula.clone(), |all| {
+            let case = |value: Expr| {
+                let has_it = unary(Modality::Next, &join(Op::Eq, &later.args()[0], &value));
+                join(Op::And, &has_it, &deep(|| without_next(&replaced(formula, &later, &value), values)))
+            };
+            formula.beside(Op::Or, all.into_iter().map(case))
+        }),
+    }
+}
+
+fn replaced(expr: &Expr, part: &Expr, by: &Expr) -> Expr {
+    expr.rewrite(&mut |node| if node == *part { by.clone() } else { node })
+}
+
+/// A comparison as two, one for each way in which its first choice of a value can go.
+pub fn split_choice(comparison: &Expr) -> Option<Expr> {
+    let mut found = None;
+    comparison.visit(&mut |part| {
+        let is_choice = matches!(
+            part.op(),
+            Op::Ite | Op::Case | Op::Call(Function::Min | Function::Max | Function::Abs | Function::Count)
+        );
+        found = found.take().or((is_choice && part != comparison).then(|| part.clone()));
+    });
+    let choice = found?;
+    let (Op::Ite, [guard, then, otherwise]) = (choice.op(), choice.args()) else {
+        return Some(replaced(comparison, &choice, &once(&choice, false)?));
+    };
+    once(
+        &comparison.beside(
+            Op::Ite,
+            [guard.clone(), replaced(comparison, &choice, then), replaced(comparison, &choice, otherwise)],
+        ),
+        true,
+    )
 }
 
 /// The formula without `Y` and `Z`: its first step is written out, and the rest is judged one step early.

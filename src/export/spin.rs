@@ -19,10 +19,7 @@ impl Exporter<'_> {
         if !self.printer.has_next && text.len() <= MAX_BLOCK {
             return Ok(format!("ltl {name} {{ {text} }}"));
         }
-        let formula = self.printer.prepared(formula).rewrite(&mut |node| match node.op() {
-            specpat_engine::syntax::Op::NextState => super::rewrite::once(&node, true).unwrap_or(node),
-            _ => node,
-        });
+        let formula = self.printer.prepared(formula);
         let automaton = Buchi::of(&formula.negated(), MAX_STATES)
             .ok_or(format!("its never claim would have over {MAX_STATES} states"))?;
         let label =

@@ -48,7 +48,9 @@ impl Exporter<'_> {
                     continue;
                 }
                 Some((Type::Mixed, _)) => {
-                    return Err(format!("`{signal}` mixes symbols and numbers, which no SystemVerilog type does").into());
+                    return Err(
+                        format!("`{signal}` mixes symbols and numbers, which no SystemVerilog type does").into()
+                    );
                 }
                 Some((Type::Word { width, signed }, _)) => {
                     format!("logic {}[{}:0]", if signed { "signed " } else { "" }, width - 1)

@@ -67,6 +67,11 @@ fn moved(formula: &Expr) -> Option<(Expr, Option<bool>)> {
     (holds_at_end == Some(false) || (at_end && is_immediate)).then_some(())?;
     let (goes_on, is_last) = (and(&hold, &closes.negated()), and(&hold, &closes));
     let whole = match window {
+        None if at_end && quantifier.is_none() && *goal.op() == Op::Bool(false) => {
+            let released = operator(Modality::Release, None, vec![closes.clone(), hold]);
+            let must_close = modality == Modality::Until;
+            if must_close { and(&released, &operator(Modality::Eventually, None, vec![closes])) } else { released }
+        }
         None if at_end => operator(modality, None, vec![hold, or(&goal, &is_last)]),
         Some(Window { from, to: to @ 1.. }) if at_end => {
             let earlier = Some(Window { from: from.saturating_sub(1), to: to - 1 });

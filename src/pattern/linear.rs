@@ -13,6 +13,11 @@ pub enum Obligation {
     Wait { hold: Expr, goal: Expr, must_arrive: bool },
 }
 
+/// Whether its shape alone shows that it says no more than "on every path".
+pub fn is_linear(ctl: &Expr) -> bool {
+    obligations(ctl).is_some_and(|open| open.is_empty())
+}
+
 /// `None` if the formula claims that some path exists, which LTL cannot.
 pub fn obligations(ctl: &Expr) -> Option<Vec<Obligation>> {
     let mut found = Vec::new();

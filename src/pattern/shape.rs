@@ -104,10 +104,16 @@ impl Shape {
         self.pattern.premise.as_ref().map(|key| self.holes(key)).unwrap_or_default()
     }
 
-    /// Each example of `pattern` in each kind of scope that it takes.
+    /// Each example of `pattern` in each scope that it takes, and the first three with the boundary options too.
     pub fn samples(pattern: &Arc<Pattern>) -> impl Iterator<Item = Shape> {
-        pattern.examples.iter().flat_map(|arguments| {
-            let scopes = Scope::samples().take(if pattern.is_scoped { usize::MAX } else { 1 });
+        pattern.examples.iter().enumerate().flat_map(|(number, arguments)| {
+            let scopes = Scope::samples().take(if !pattern.is_scoped {
+                1
+            } else if number < 3 {
+                usize::MAX
+            } else {
+                Extent::ALL.len()
+            });
             scopes.map(|scope| Shape { pattern: pattern.clone(), scope, arguments: arguments.clone() })
         })
     }

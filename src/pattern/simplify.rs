@@ -3,7 +3,7 @@
 use specpat_engine::source::deep;
 use specpat_engine::syntax::{Expr, Modality, Op, Quantifier, Temporal, Window};
 
-use Modality::{Always, Eventually, Next, Until, WeakUntil};
+use Modality::{Always, Eventually, Next, Release, Until, WeakUntil};
 
 pub fn simplified(skeleton: &Expr) -> Expr {
     skeleton.rewrite(&mut tidy)
@@ -98,6 +98,8 @@ fn timed(node: &Expr, quantifier: Option<Quantifier>, modality: Modality, args: 
         _ => (&args[0], &args[1]),
     };
     Some(match (modality, constant(hold), constant(goal)) {
+        (Release, Some(false), None) => unary(Always, goal),
+        (Release, Some(true), _) => goal.clone(),
         (WeakUntil, _, Some(false)) => unary(Always, hold),
         (_, Some(false), _) | (_, _, Some(_)) => goal.clone(),
         (Until, Some(true), _) => unary(Eventually, goal),

@@ -48,7 +48,8 @@ impl Diagram {
             .flat_map(|&table| (0..table.names.len()).map(move |at| (table, at)))
             .collect();
         if !shows_all && !run.focus.is_empty() {
-            signals.retain(|signal| run.focus.contains(name(signal)));
+            let focus = rustc_hash::FxHashSet::from_iter(&run.focus);
+            signals.retain(|signal| focus.contains(name(signal)));
             if signals.len() + run.conditions.names.len() > MAX_COLUMNS && !run.conditions.names.is_empty() {
                 signals.retain(|signal| (1..run.steps.rows.len()).any(|step| value(signal, step) != value(signal, 0)));
                 signals.truncate(MAX_COLUMNS.saturating_sub(run.conditions.names.len()));

@@ -6,8 +6,7 @@ use clap::builder::styling::{AnsiColor, Style};
 
 use super::diagram::Diagram;
 use super::digest::{Digest, Item};
-use crate::analysis::Illustration;
-use crate::report::Status;
+use crate::report::{Illustration, Status};
 
 /// A title or a heading longer than this is cut short; the file has the rest.
 const MAX_TITLE: usize = 160;

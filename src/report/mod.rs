@@ -219,6 +219,21 @@ impl Finding {
     }
 }
 
+/// What `explain` shows of an entry.
+#[derive(Serialize)]
+pub struct Illustration {
+    pub id: String,
+    /// For a pattern, an entry to start from.
+    pub entry: Option<String>,
+    pub meaning: String,
+    pub ltl: Option<String>,
+    pub ctl: Option<String>,
+    /// Boundary cases, and why a form or a run is missing.
+    pub notes: Vec<String>,
+    pub satisfying: Option<Run>,
+    pub violating: Option<Run>,
+}
+
 /// Whether some run satisfies all the entries of a catalog.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Consistency {

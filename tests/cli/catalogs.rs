@@ -2,19 +2,9 @@
 
 use serde_json::json;
 
-use crate::{Folder, Output, fixture, specpat};
+use crate::{Folder, fixture, specpat, verify};
 
 const DOOR: &str = include_str!("../fixtures/traps/door.smv");
-
-fn verify(model: &str, catalog: &str) -> Output {
-    Folder::with(&[("m.smv", model), ("c.yaml", &format!("model: m.smv\n{catalog}"))]).specpat(&[
-        "verify",
-        "c.yaml",
-        "--cross-check",
-        "--format",
-        "json",
-    ])
-}
 
 #[test]
 fn no_trap_passes_or_is_misread() {
@@ -41,7 +31,7 @@ fn no_trap_passes_or_is_misread() {
 
 #[test]
 fn the_examples_pass_except_the_broken_junction() {
-    for name in ["junction-repaired", "infusion-pump", "commit"] {
+    for name in ["junction-repaired", "infusion-pump", "commit", "elevator/elevator"] {
         let output = specpat(&["verify", &format!("catalog/{name}.yaml"), "--cross-check"]);
         assert_eq!(output.code, 0, "{}{}", output.stdout, output.stderr);
     }
@@ -58,7 +48,7 @@ fn the_examples_pass_except_the_broken_junction() {
 #[test]
 fn a_folder_is_searched_and_must_not_be_empty() {
     let output = specpat(&["verify", "catalog", "--format", "json"]);
-    assert_eq!((output.code, output.each("id").len()), (1, 18));
+    assert_eq!((output.code, output.each("id").len()), (1, 48));
     assert_eq!(Folder::with(&[("notes.txt", "")]).specpat(&["verify", "."]).code, 2);
 }
 
@@ -69,7 +59,7 @@ fn all_errors_of_a_catalog_come_in_one_run() {
   - {id: B, pattern: absence, condition: alarn}
   - {id: C, pattern: absence, condition: level = 9}
   - {id: D, pattern: response, trigger: call}
-  - {id: E, pattern: absence, condition: F alarm}
+  - {id: E, pattern: absence, condition: AF alarm}
   - {id: F, pattern: absence, condition: call, scope: {between: call}}
   - {id: G, pattern: bounded_existence, condition: call, at_most: -1}
   - {id: H, pattern: absence, condition: count(call, alarm) > 1}

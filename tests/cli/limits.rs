@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::Folder;
 
 /// No engine can tell within the life of a test that this counter never gets there, or that it does.
-const ENDLESS: &str = "MODULE main IVAR i : boolean; VAR w : unsigned word[64]; a : boolean;
+pub const ENDLESS: &str = "MODULE main IVAR i : boolean; VAR w : unsigned word[64]; a : boolean;
     ASSIGN init(w) := 0ud64_1; next(w) := w * w * 0ud64_6364136223846793005 + w + (i ? 0ud64_1442695040888963407 : 0ud64_7);
     SPEC AG EF w = 0ud64_77 INVARSPEC a | !a";
 

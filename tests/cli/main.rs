@@ -1,11 +1,20 @@
 //! The two programs, as their users call them.
 
+mod analysis;
+mod authoring;
 mod catalogs;
+mod docs;
 mod drop_in;
+mod exports;
 mod language;
+mod layers;
 mod limits;
+mod oracle;
 mod patterns;
+mod pipelines;
 mod reports;
+mod tools;
+mod vocabulary;
 
 use std::path::Path;
 
@@ -43,6 +52,12 @@ fn specpat(arguments: &[&str]) -> Output {
     run(env!("CARGO_BIN_EXE_specpat"), root(), arguments, "")
 }
 
+/// Verifies the rest of a catalog on `model`, in both logics.
+fn verify(model: &str, catalog: &str) -> Output {
+    let folder = Folder::with(&[("m.smv", model), ("c.yaml", &format!("model: m.smv\n{catalog}"))]);
+    folder.specpat(&["verify", "c.yaml", "--cross-check", "--format", "json"])
+}
+
 fn fixture(path: &str) -> Vec<Value> {
     serde_json::from_slice(&std::fs::read(root().join("tests/fixtures").join(path)).unwrap()).unwrap()
 }
@@ -52,9 +67,17 @@ struct Folder(tempfile::TempDir);
 
 impl Folder {
     fn with<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Folder {
-        let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, contents)| std::fs::write(folder.path().join(name), contents).unwrap());
-        Folder(folder)
+        files.iter().fold(Folder(tempfile::tempdir().unwrap()), |folder, (name, contents)| folder.and(name, contents))
+    }
+
+    fn and(self, name: &str, contents: impl AsRef<[u8]>) -> Folder {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, contents)).unwrap();
+        self
+    }
+
+    fn tool(&self, program: &str, arguments: &[&str]) -> Output {
+        run(program, self.0.path(), arguments, "")
     }
 
     fn specpat(&self, arguments: &[&str]) -> Output {

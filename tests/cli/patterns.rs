@@ -20,13 +20,12 @@ fn on_entries(entries: impl IntoIterator<Item = Value>, arguments: &[&str]) -> O
 #[test]
 fn the_whole_library_is_proved() {
     let output = specpat(&["crosscheck", "--format", "json"]);
-    assert_eq!((output.code, output.each("id").len()), (0, 135));
+    assert_eq!((output.code, output.each("id").len()), (0, 354));
     for (id, verdict) in output.each("id").into_iter().zip(output.each("verdict")) {
-        assert_eq!(
-            verdict,
-            if id.as_str().unwrap().starts_with("constrained") { "ltl_only" } else { "equivalent" },
-            "{id}"
-        );
+        let single = [("constrained", "ltl_only"), ("possible", "ctl_only")]
+            .into_iter()
+            .find(|(name, _)| id.as_str().unwrap().starts_with(name));
+        assert_eq!(verdict, single.map_or("equivalent", |(_, verdict)| verdict), "{id}");
     }
 }
 

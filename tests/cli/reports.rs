@@ -1,14 +1,16 @@
-//! The formats for people.
+//! What a report says, in each format.
 
-use crate::{Folder, specpat};
+use serde_json::{Value, json};
+
+use crate::{Folder, specpat, tools, verify};
 
 #[test]
 fn the_showcase_explains_itself_in_every_format() {
-    for format in ["text", "markdown", "html"] {
+    for format in ["text", "markdown", "html", "junit", "sarif", "github"] {
         let output = specpat(&["verify", "catalog/junction.yaml", "--format", format, "--jobs", "1"]);
         assert_eq!(output.code, 1);
         assert!(
-            ["junction.smv:31", "North-south gets green", "repeats forever"]
+            ["junction.smv:31", "did not come", "repeats forever", "restates it"]
                 .iter()
                 .all(|text| output.stdout.contains(text)),
             "{}",
@@ -18,23 +20,175 @@ fn the_showcase_explains_itself_in_every_format() {
     }
 }
 
+const COUNTER: &str =
+    "MODULE main VAR n : 0..11; other : boolean; ASSIGN init(n) := 0; next(n) := n < 11 ? n + 1 : 10; other := n = 4;";
+
+#[test]
+fn a_failure_is_told_in_the_terms_of_its_pattern() {
+    for (entry, reason, length) in [
+        (
+            "response, trigger: n = 5, response: n = 10, scope: {between: n = 3, and: n = 9}",
+            "The scope opened at step 3; `n = 5` at step 5 was not answered by `n = 10` before `n = 9` closed the scope at step 9.",
+            10,
+        ),
+        (
+            "response, trigger: n > 1, response: n = 6, within: 3",
+            "`n > 1` at step 2 was not answered by `n = 6` by step 5.",
+            6,
+        ),
+        (
+            "response, trigger: n = 7, response: n = 6",
+            "`n = 7` at step 7 was not answered by `n = 6`, however long the run goes on.",
+            12,
+        ),
+        ("absence, condition: n = 4, scope: {while: n > 1}", "The scope opened at step 2; `n = 4` held at step 4.", 5),
+        ("precedence, cause: n = 7, effect: n = 3", "`n = 3` came at step 3, with no `n = 7` before it.", 4),
+        (
+            "universality, when: n = 1, condition: n < 3, for: 4",
+            "`n = 1` held at step 1, but `n < 3` was false at step 3.",
+            4,
+        ),
+        (
+            "bounded_existence, condition: n = 10, at_most: 2",
+            "`n = 10` came on at step 14, once more than the 2 times allowed.",
+            15,
+        ),
+        ("recurrence, condition: n < 6", "`n < 6` never held again from step 6 on.", 12),
+        (
+            "duration, condition: n in 2..5, at_most: 3",
+            "`n in 2..5` held from step 2 to step 5, which is more than 3 steps.",
+            6,
+        ),
+    ] {
+        let output = verify(COUNTER, &format!("requirements: [{{id: A, pattern: {entry}}}]"));
+        let trace = output.each("trace").remove(0);
+        assert_eq!((output.each("reason"), trace["steps"].as_array().unwrap().len()), (vec![json!(reason)], length));
+        assert_eq!(trace["loop"].is_null(), trace["marks"].to_string().contains("violation"), "{trace}");
+    }
+}
+
+#[test]
+fn a_vacuous_entry_names_what_never_happens() {
+    for (entry, missing) in [
+        ("absence, condition: other, scope: {after: n > 11}", "`n > 11` never holds, so its scope never opens"),
+        (
+            "absence, condition: other, scope: {between: n = 1, and: n > 11}",
+            "`n > 11` never holds, so its scope never closes",
+        ),
+        ("response_chain, trigger: [n = 1, n > 11], response: other", "`n > 11` never holds"),
+        ("response, trigger: n = 1, response: other, scope: {after: n = 2}", "no run has `n = 1` within its scope"),
+        (
+            "universality, when: n = 1, condition: other -> n = 0",
+            "the left side of its implication, `other`, never holds together with `n = 1`",
+        ),
+    ] {
+        assert_eq!(
+            verify(COUNTER, &format!("requirements: [{{id: A, pattern: {entry}}}]")).each("reason"),
+            [format!("It is never put to the test: {missing}.")]
+        );
+    }
+}
+
+#[test]
+fn a_requirement_that_only_restates_an_assumption_says_so() {
+    let model = "MODULE main VAR a : boolean; b : boolean; ASSIGN b := a;";
+    let catalog = "assume: [{id: E, pattern: recurrence, condition: a}]\nrequirements: [{id: A, ltl: F a}, {id: B, ltl: F (a & b)}]";
+    let remarks = verify(model, catalog).each("remarks");
+    assert_eq!((&remarks[0][0]["because"][0]["id"], &remarks[1]), (&json!("E"), &Value::Null));
+}
+
+#[test]
+fn a_trace_shows_the_signals_that_matter_unless_all_are_asked_for() {
+    let folder = Folder::with(&[
+        ("m.smv", COUNTER),
+        ("c.yaml", "{model: m.smv, requirements: [{id: A, pattern: absence, condition: n = 5}]}"),
+    ]);
+    assert!(!folder.specpat(&["verify", "c.yaml"]).stdout.contains("other"));
+    assert!(folder.specpat(&["verify", "c.yaml", "--all-variables"]).stdout.contains("other"));
+    let waves = folder.specpat(&["verify", "c.yaml", "--format", "vcd"]).stdout;
+    assert!(waves.contains("$scope module A $end\n$var integer 64 v0 n $end\n$var wire 1 v1 other $end\n$var wire 1 v2 (violation) $end"), "{waves}");
+    assert!(waves.contains("#4\nb100 v0\n1v1\n#5\nb101 v0\n0v1\n1v2\n#6\n"), "{waves}");
+}
+
+fn hostile_reports() -> Folder {
+    let catalog = r#"{model: m.smv, requirements: [{id: "<b>{{ 1 }}]]>,%\n::stop-commands::x $end", tags: ["</script><i>", x, x],
+        text: "<script>|*x*\e[2J\n# @condition `<u>` `", pattern: absence, condition: a}, {id: B, ltl: G (a | !a)}]}"#;
+    let folder = Folder::with(&[("m.smv", "MODULE main VAR a : boolean;"), ("a, b#.yaml", catalog)]);
+    let reports = ["html", "markdown", "json", "junit", "sarif", "github", "vcd", "text"]
+        .map(|format| format!("--report={format}=r.{format}"));
+    assert_eq!(
+        folder.specpat(&[&["verify", "./a, b#.yaml"][..], &reports.each_ref().map(String::as_str)].concat()).code,
+        1
+    );
+    folder
+}
+
 #[test]
 fn users_text_stays_text() {
-    let catalog = r#"{model: m.smv, requirements: [{id: "<b>{{ 1 }}", text: "<script>|*x*\e[2J\n# @condition", pattern: absence, condition: a}]}"#;
-    let folder = Folder::with(&[("m.smv", "MODULE main VAR a : boolean;"), ("c.yaml", catalog)]);
-    let output = folder.specpat(&[
-        "verify",
-        "c.yaml",
-        "--report",
-        "html=r.html",
-        "--report",
-        "markdown=r.md",
-        "--report",
-        "json=r.json",
-    ]);
-    assert!(output.code == 1 && !output.stdout.contains('\x1b') && output.stdout.contains("@condition"));
-    let html = folder.read("r.html");
-    assert!(html.contains("&lt;script&gt;") && !html.contains("<script>") && html.contains("{{ 1 }}"));
-    assert!(folder.read("r.md").contains(r"\<script\>\|\*x\* \[2J \# \@condition"));
-    assert!(folder.read("r.json").contains(r#""id":"<b>{{ 1 }}""#));
+    let folder = hostile_reports();
+    let [html, text, github] = ["r.html", "r.text", "r.github"].map(|name| folder.read(name));
+    assert!(!text.contains('\x1b') && text.contains("@condition") && text.lines().all(|line| !line.starts_with("::")));
+    assert!(
+        html.contains("&lt;script&gt;")
+            && html.matches("<script>").count() == 1
+            && !html.contains("<i>")
+            && html.contains("{{ 1 }}")
+    );
+    assert!(folder.read("r.markdown").contains(r"\<script\>\|\*x\* \[2J \# \@condition \`\<u\>\` \`"));
+    assert!(folder.read("r.json").contains(r#""id":"<b>{{ 1 }}]]>"#));
+    assert!(
+        github.starts_with("::error file=a%2C b#.yaml,line=1,title=<b>{{ 1 }}]]>%2C%25 %3A%3Astop")
+            && github.lines().count() == 2,
+        "{github}"
+    );
+    assert!(folder.read("r.sarif").contains(r#""uri":"a%2C%20b%23.yaml""#));
+    assert!(folder.read("r.vcd").lines().all(|line| line.matches("$end").count() <= 1));
+}
+
+#[test]
+fn junit_and_sarif_meet_their_schemas() {
+    let Some((junit, sarif)) = tools::schema("junit.xsd").zip(tools::schema("sarif.json")) else { return };
+    let script =
+        "import json, jsonschema, sys; jsonschema.validate(json.load(open(sys.argv[1])), json.load(open(sys.argv[2])))";
+    let showcase = |format| specpat(&["verify", "catalog", "--format", format]).stdout;
+    let folder = hostile_reports().and("all.junit", showcase("junit")).and("all.sarif", showcase("sarif"));
+    for name in ["r", "all"] {
+        let xml = folder.tool("xmllint", &["--noout", "--schema", &junit, &format!("{name}.junit")]);
+        let data = folder.tool("python3", &["-c", script, &format!("{name}.sarif"), &sarif]);
+        assert_eq!([xml.code, data.code], [0, 0], "{}{}", xml.stderr, data.stderr);
+    }
+}
+
+/// Uses the filters and opens an entry as a reader would, and writes down what is then visible.
+const DRIVER: &str = r#"<script>
+  const visible = () => [...document.querySelectorAll("details")].filter(row => row.checkVisibility());
+  const choose = (id, value) => {
+    const field = document.getElementById(id);
+    field.value = value;
+    field.dispatchEvent(new Event("input", {bubbles: true}));
+    return visible().length;
+  };
+  const counts = [visible().length, choose("verdict", "fails"), choose("tag", "n3"), choose("text", "r3-17")];
+  const picture = visible()[0].querySelector("svg");
+  const before = picture.checkVisibility();
+  visible()[0].querySelector("summary").click();
+  const facts = [counts, before, picture.checkVisibility(), picture.querySelectorAll("rect.violation").length, performance.getEntriesByType("resource").length];
+  document.body.textContent = "seen " + JSON.stringify(facts);
+</script>"#;
+
+#[test]
+fn the_page_filters_in_a_browser() {
+    let Some(browser) = tools::find(&["chromium", "chromium-browser", "google-chrome"]) else { return };
+    let catalog = "{model: m.smv, requirements: [{id: 'R{n}-{m}', for_each: {n: 0..19, m: 0..99}, tags: 'n{n}', pattern: absence, condition: 'n > {n}'}]}";
+    let folder = Folder::with(&[("m.smv", COUNTER), ("c.yaml", catalog)]);
+    let page = folder.specpat(&["verify", "c.yaml", "--format", "html"]).stdout;
+    let folder = folder.and("page.html", page.replace("</body>", &format!("{DRIVER}</body>")));
+    let address = format!("file://{}/page.html", folder.0.path().display());
+    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update \
+                 --disable-sync --user-data-dir=profile --dump-dom";
+    let is_root = folder.tool("id", &["-u"]).stdout.trim() == "0";
+    let arguments =
+        Vec::from_iter(flags.split_whitespace().chain(is_root.then_some("--no-sandbox")).chain([address.as_str()]));
+    let seen = folder.tool(browser, &arguments).stdout;
+    assert!(seen.contains("seen [[2000,1100,100,1],false,true,1,0]"), "{}", &seen[seen.len().saturating_sub(300)..]);
 }

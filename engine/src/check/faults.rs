@@ -27,9 +27,10 @@ pub fn rule_out(model: &Model, encoder: &mut Encoder, aig: &mut Aig, budget: &Bu
         match solver.solve(aig, [risk.fault]) {
             Ok(Sat::No) => {}
             Ok(Sat::Yes) => errors.push(explain(model, encoder, risk, &mut solution(&solver, aig), aig)),
-            Err(stop) => errors.push(Diagnostic::new(
+            Err(stop) => errors.push(Diagnostic::unfinished(
                 risk.expr.span(),
-                format!("cannot tell whether this always has a value: {stop}"),
+                "cannot tell whether this always has a value",
+                stop,
             )),
         }
     }

@@ -25,12 +25,15 @@ pub use self::theory::{Claim, Example, Satisfied, Theory};
 use crate::budget::{Budget, Searched, Stop, Terms};
 use crate::circuit::{Aig, Formulas, Leaf, LeafKind, Lit, PathId, Rewrite, System, Tree, TreeId, Walker};
 use crate::encode::{Encoder, encode};
-use crate::model::{Checked, Formula, Logic, Model};
+use crate::model::{Checked, Formula, Logic, Model, Uses};
 use crate::reduce::{Restorer, simplify};
 use crate::replay::{Counterexample, Rejection, Replay};
 use crate::search::{self, Answer, Distance, Engine, Evidence, Task};
+use crate::source::Diagnostic;
 use crate::syntax::{Expr, Op, VarId};
 use crate::temporal::{Lowering, Monitor, Observers};
+
+const LONG_BOUND: u32 = 50;
 
 #[derive(Clone)]
 pub struct Options {
@@ -96,10 +99,23 @@ pub struct Query {
 
 #[derive(Clone, Copy, Debug)]
 enum Lowered {
-    Invariant { bad: Lit },
-    Ltl { holds: PathId, fails: PathId },
-    Ctl { fails: TreeId },
-    Distance { from: TreeId, to: TreeId, longest: bool },
+    Invariant {
+        bad: Lit,
+    },
+    /// `over_states` says the same as `fails`, and is checked instead.
+    Ltl {
+        holds: PathId,
+        fails: PathId,
+        over_states: Option<PathId>,
+    },
+    Ctl {
+        fails: TreeId,
+    },
+    Distance {
+        from: TreeId,
+        to: TreeId,
+        longest: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -128,6 +144,8 @@ pub struct Checker {
     replay: Replay,
     restorer: Restorer,
     runs: Runs,
+    /// Why encoding a formula was broken off. What the encoder remembers cannot be trusted after that.
+    damage: Option<Stop>,
 }
 
 /// What is known about the runs of the system being searched.
@@ -147,9 +165,12 @@ impl Checker {
     /// Encodes the model. It is refused if an assignment or a constraint can be without a value.
     pub fn new(model: Model, options: Options) -> Checked<Checker> {
         let (mut aig, mut observers) = (Aig::default(), Observers::default());
-        let mut encoding = encode(&model, &mut aig);
+        let place = model.variables.first().map(|variable| variable.span).unwrap_or_default();
+        let unfinished = |stop| vec![Diagnostic::unfinished(place, "the model was not encoded", stop)];
+        let mut encoding = aig.within(options.budget(), |aig| encode(&model, aig)).map_err(unfinished)?;
         faults::rule_out(&model, &mut encoding.encoder, &mut aig, &options.budget())?;
-        let (mut system, mut simplifications) = simplify(&mut aig, &encoding.system, &encoding.derived);
+        let simpler = aig.within(options.budget(), |aig| simplify(aig, &encoding.system, &encoding.derived));
+        let (mut system, mut simplifications) = simpler.map_err(unfinished)?;
         for (demand, answer) in encoding.compassion {
             // What recurs on steps also recurs, one step later, in states.
             let [demand, answer] = [demand, answer].map(|lit| {
@@ -177,6 +198,7 @@ impl Checker {
             replay: Replay::default(),
             restorer: Restorer::default(),
             runs,
+            damage: None,
         })
     }
 
@@ -230,18 +252,24 @@ impl Checker {
     ///
     /// Preparing all formulas before the first search lets the checker share its work among them.
     pub fn prepare<'a>(&mut self, formulas: impl IntoIterator<Item = &'a Formula>) -> Checked<Vec<Query>> {
-        let queries: Vec<Query> = formulas
-            .into_iter()
-            .map(|formula| Query { formula: formula.clone(), lowered: self.lower(formula) })
-            .collect();
+        let mut query = |formula: &Formula| {
+            let mut aig = std::mem::take(&mut self.aig);
+            let lowered = aig.within(self.options.budget(), |aig| self.lower(aig, formula));
+            (self.aig, self.damage) = (aig, self.damage.take().or(lowered.clone().err()));
+            match self.damage.clone().map_or(lowered, Err) {
+                Ok(lowered) => Ok(Query { formula: formula.clone(), lowered }),
+                Err(stop) => Err(vec![Diagnostic::unfinished(formula.expr().span(), "this was not encoded", stop)]),
+            }
+        };
+        let queries: Vec<Query> = formulas.into_iter().map(&mut query).collect::<Checked<_>>()?;
         self.system.latches.append(&mut self.observers.latches);
         faults::rule_out(&self.model, &mut self.encoder, &mut self.aig, &self.options.budget())?;
         self.planner.expected.extend(queries.iter().map(|query| query.lowered));
         Ok(queries)
     }
 
-    fn lower(&mut self, formula: &Formula) -> Lowered {
-        let Checker { model, aig, encoder, simplifications, observers, formulas, .. } = self;
+    fn lower(&mut self, aig: &mut Aig, formula: &Formula) -> Lowered {
+        let Checker { model, encoder, simplifications, observers, formulas, .. } = self;
         let mut condition = |aig: &mut Aig, expr: &Expr| {
             let lit = encoder.condition(model, aig, expr);
             simplified(simplifications, aig, lit)
@@ -249,7 +277,7 @@ impl Checker {
         let expr = formula.expr();
         if formula.logic() == Logic::Invariant {
             let bad = !condition(aig, expr);
-            let is_about_steps = model.first_use(expr, crate::model::Uses::INPUT | crate::model::Uses::NEXT).is_some();
+            let is_about_steps = model.first_use(expr, Uses::INPUT | Uses::NEXT).is_some();
             return Lowered::Invariant { bad: if is_about_steps { observers.yesterday(aig, bad) } else { bad } };
         }
         let mut lowering = Lowering::new(aig, formulas, observers, &mut condition);
@@ -261,7 +289,10 @@ impl Checker {
             },
             (Logic::Ltl, _) => {
                 let [holds, fails] = lowering.path(expr);
-                Lowered::Ltl { holds, fails }
+                // A monitor would have to count the whole bound, while fixpoints over states soon repeat.
+                let is_long = expr.any(&|op| matches!(op, Op::Temporal(found) if found.window.is_some_and(|window| window.to > LONG_BOUND)));
+                let needs_states = is_long && model.first_use(expr, Uses::INPUT | Uses::NEXT).is_some();
+                Lowered::Ltl { holds, fails, over_states: needs_states.then(|| lowering.over_states(fails)).flatten() }
             }
             _ => {
                 let holds = lowering.tree(expr);
@@ -289,6 +320,9 @@ impl Checker {
     }
 
     fn run(&mut self, engine: Option<Engine>, tasks: Vec<Searched<Task>>) -> Vec<Searched<(Answer, Engine)>> {
+        if let Some(stop) = &self.damage {
+            return vec![Err(stop.clone()); tasks.len()];
+        }
         self.encoder.mark_families(&mut self.aig);
         let context = search::Context { aig: &self.aig, formulas: &self.formulas, views: &self.planner.views };
         self.portfolio.run(context, tasks, &Options { engine, ..self.options.clone() })

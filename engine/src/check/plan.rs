@@ -45,7 +45,7 @@ impl Request {
 fn atoms(formulas: &Formulas, lowered: Lowered) -> Vec<Lit> {
     match lowered {
         Lowered::Invariant { bad } => vec![bad],
-        Lowered::Ltl { fails, .. } => formulas.path_atoms(fails),
+        Lowered::Ltl { fails, over_states, .. } => formulas.path_atoms(over_states.unwrap_or(fails)),
         Lowered::Ctl { fails } => formulas.tree_atoms(fails),
         Lowered::Distance { from, to, .. } => [formulas.tree_atoms(from), formulas.tree_atoms(to)].concat(),
     }
@@ -91,7 +91,8 @@ impl Checker {
                 });
             }
             Lowered::Ctl { fails } => (Some(fails), as_path(&mut self.aig, &mut self.formulas, fails)),
-            Lowered::Ltl { fails, .. } => {
+            Lowered::Ltl { fails, over_states, .. } => {
+                let fails = over_states.unwrap_or(fails);
                 let mut walker = Walker::default();
                 let is_about_states = !reads.iter().any(|&atom| walker.reads_step(&self.aig, atom));
                 (is_about_states.then(|| as_tree(&mut self.aig, &mut self.formulas, fails)).flatten(), Some(fails))

@@ -2,6 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::budget::{Budget, Searched, Stop};
+
+const MAX_NODES: usize = 25_000_000;
+pub const TOO_LARGE: Stop =
+    Stop::Unsupported("a model can take at most 25 million gates, and wide `*`, `/` and `mod` take the most");
+const WATCH_EVERY: usize = 1 << 15;
+
 /// A node or its negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Lit(u32);
@@ -86,11 +93,21 @@ pub struct Aig {
     leaves: Vec<(Leaf, Lit)>,
     known: FxHashMap<(Lit, Lit), Lit>,
     registers: u32,
+    /// The size at which the watch is next looked at.
+    checkpoint: usize,
+    watch: Option<Searched<Budget>>,
 }
 
 impl Default for Aig {
     fn default() -> Aig {
-        Aig { nodes: vec![(Lit::FALSE, Lit::FALSE)], leaves: Vec::new(), known: FxHashMap::default(), registers: 0 }
+        Aig {
+            nodes: vec![(Lit::FALSE, Lit::FALSE)],
+            leaves: Vec::new(),
+            known: FxHashMap::default(),
+            registers: 0,
+            checkpoint: usize::MAX,
+            watch: None,
+        }
     }
 }
 
@@ -171,10 +188,37 @@ impl Aig {
                 return b;
             }
         }
+        if self.nodes.len() >= self.checkpoint && self.must_stop() {
+            return Lit::FALSE;
+        }
         *self.known.entry((a, b)).or_insert_with(|| {
             self.nodes.push((a, b));
             Lit::of(self.nodes.len() - 1)
         })
+    }
+
+    /// Runs `build` within `budget`. Past that, every new gate is false, so that `build` soon ends.
+    /// Whatever it has stored away is then worthless.
+    pub fn within<T>(&mut self, budget: Budget, build: impl FnOnce(&mut Aig) -> T) -> Searched<T> {
+        (self.checkpoint, self.watch) = (self.nodes.len() + WATCH_EVERY, Some(Ok(budget)));
+        let built = build(self);
+        self.checkpoint = usize::MAX;
+        self.watch.take().transpose().map(|_| built)
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        matches!(self.watch, Some(Err(_)))
+    }
+
+    #[cold]
+    fn must_stop(&mut self) -> bool {
+        if let Some(Ok(budget)) = &self.watch {
+            match if self.nodes.len() > MAX_NODES { Err(TOO_LARGE) } else { budget.spend(WATCH_EVERY as u64 * 50) } {
+                Ok(()) => self.checkpoint = self.nodes.len() + WATCH_EVERY,
+                Err(stop) => self.watch = Some(Err(stop)),
+            }
+        }
+        self.has_stopped()
     }
 
     pub fn or(&mut self, a: Lit, b: Lit) -> Lit {
@@ -246,57 +290,5 @@ impl Aig {
             }
         }
         parts
-    }
-}
-
-/// Visits cones of one graph again and again, without clearing its marks each time.
-#[derive(Default)]
-pub struct Walker {
-    marks: Vec<u32>,
-    round: u32,
-    pending: Vec<Lit>,
-    /// The number of nodes visited so far.
-    pub visited: u64,
-}
-
-impl Walker {
-    /// Forgets what has been visited.
-    pub fn restart(&mut self) {
-        self.round += 1;
-    }
-
-    /// Calls `see` on each node under `roots` that has not been visited since the last restart, depth first.
-    pub fn walk(&mut self, aig: &Aig, roots: impl IntoIterator<Item = Lit>, mut see: impl FnMut(Lit, Gate)) {
-        self.marks.resize(aig.len(), 0);
-        for root in roots {
-            self.pending.push(root);
-            while let Some(lit) = self.pending.pop() {
-                if std::mem::replace(&mut self.marks[lit.node()], self.round + 1) > self.round {
-                    continue;
-                }
-                self.visited += 1;
-                let gate = aig.gate(lit);
-                if let Gate::And(left, right) = gate {
-                    self.pending.extend([right, left]);
-                }
-                see(lit.positive(), gate);
-            }
-        }
-    }
-
-    pub fn leaves(&mut self, aig: &Aig, roots: impl IntoIterator<Item = Lit>) -> Vec<(Lit, Leaf)> {
-        let mut found = Vec::new();
-        self.restart();
-        self.walk(aig, roots, |lit, gate| {
-            if let Gate::Leaf(leaf) = gate {
-                found.push((lit, leaf));
-            }
-        });
-        found
-    }
-
-    /// Whether `lit` is about a step, and not only about the state that it leaves.
-    pub fn reads_step(&mut self, aig: &Aig, lit: Lit) -> bool {
-        self.leaves(aig, [lit]).iter().any(|(_, leaf)| leaf.kind != LeafKind::Now)
     }
 }

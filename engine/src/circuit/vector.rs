@@ -69,6 +69,9 @@ pub fn multiply(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Bits {
     let (a, b) = if constants(a) > constants(b) { (b, a) } else { (a, b) };
     let mut product = constant(0, a.len());
     for (shift, &factor) in b.iter().enumerate().filter(|(_, factor)| **factor != Lit::FALSE) {
+        if aig.has_stopped() {
+            break;
+        }
         let row: Bits = a[..a.len() - shift].iter().map(|&bit| aig.and(bit, factor)).collect();
         let upper = add(aig, &product[shift..], &row, Lit::FALSE);
         product[shift..].copy_from_slice(&upper);
@@ -82,6 +85,9 @@ pub fn divide(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> (Bits, Bits) {
     let divisor = resized(b, used + 1, Lit::FALSE);
     let (mut quotient, mut rest) = (constant(0, a.len()), constant(0, used));
     for (position, &bit) in a.iter().enumerate().rev() {
+        if aig.has_stopped() {
+            break;
+        }
         rest.insert(0, bit);
         quotient[position] = !less(aig, &rest, &divisor);
         let reduced = subtract(aig, &rest, &divisor);

@@ -18,6 +18,10 @@ pub(super) const MAIN: EntryId = EntryId(0);
 
 /// Larger arrays are refused rather than left to exhaust the memory.
 const MAX_CELLS: i64 = 1 << 20;
+const MAX_BITS: usize = 2_000_000;
+/// Modules that hold two of the next can double the number of names on every line.
+const MAX_NAMES: usize = 2_000_000;
+const MAX_LETTERS: usize = 500_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Key {
@@ -48,6 +52,9 @@ pub(super) struct Names {
     children: FxHashMap<(EntryId, Key), EntryId>,
     pub symbols: FxHashMap<Arc<str>, SymbolId>,
     pub has_dotted_symbols: bool,
+    /// The letters in all full names, and the bits of all variables.
+    letters: usize,
+    bits: usize,
 }
 
 impl Default for Names {
@@ -63,6 +70,8 @@ impl Default for Names {
             children: Default::default(),
             symbols: Default::default(),
             has_dotted_symbols: false,
+            letters: 0,
+            bits: 0,
         }
     }
 }
@@ -124,6 +133,13 @@ impl Resolver<'_> {
             Key::Field(field) => names.qualified(parent, field),
             Key::Index(index) => format!("{}[{index}]", names.entry(parent).name),
         };
+        names.letters += name.len();
+        if names.entries.len() > MAX_NAMES || names.letters > MAX_LETTERS {
+            let message = format!(
+                "a model can have at most {MAX_NAMES} names, with {MAX_LETTERS} letters, once its modules are expanded"
+            );
+            return self.fail(Diagnostic::new(span, message));
+        }
         let id = EntryId(names.entries.len() as u32);
         let is_parameter = matches!(binding, Binding::Define { is_parameter: true, .. });
         names.entries.push(Entry { name: name.into(), span, binding, is_parameter });
@@ -268,6 +284,10 @@ impl Resolver<'_> {
             }
             Declared::Instance { .. } => return Err(Failed),
         };
+        self.model.names.bits += domain.bits();
+        if self.model.names.bits > MAX_BITS {
+            return self.fail(Diagnostic::new(span, format!("a model can have at most {MAX_BITS} bits of variables")));
+        }
         Ok(Meaning::Scalar(self.add_variable(Variable { name, domain, role, span })))
     }
 

@@ -262,6 +262,7 @@ struct Node {
     args: SmallVec<[Expr; 2]>,
     span: Span,
     is_temporal: bool,
+    depth: u32,
 }
 
 impl Drop for Node {
@@ -280,7 +281,8 @@ impl Expr {
     pub fn new(op: Op, args: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
         let args: SmallVec<[Expr; 2]> = args.into_iter().collect();
         let is_temporal = matches!(op, Op::Temporal(_) | Op::Psl(_)) || args.iter().any(Expr::is_temporal);
-        Expr(Arc::new(Node { op, args, span, is_temporal }))
+        let depth = args.iter().map(|arg| arg.0.depth + 1).max().unwrap_or(0);
+        Expr(Arc::new(Node { op, args, span, is_temporal, depth }))
     }
 
     pub fn leaf(op: Op, span: Span) -> Expr {
@@ -297,6 +299,11 @@ impl Expr {
 
     pub fn span(&self) -> Span {
         self.0.span
+    }
+
+    /// The number of operators on the longest way down.
+    pub(super) fn depth(&self) -> u32 {
+        self.0.depth
     }
 
     /// Identifies this node among those alive, for caches over trees that share subtrees.

@@ -62,6 +62,9 @@ pub(super) static INFIX: [(&str, Op, Level, Level); 23] = [
 
 /// A counterexample to a bounded operator can be as long as its bound, which so has to stay within reason.
 pub const MAX_BOUND: i64 = 1_000_000;
+/// Looking back takes a bit of state for each step.
+const MAX_PAST_BOUND: i64 = 10_000;
+const MAX_NESTING: u32 = 250_000;
 
 fn modality(letter: &str) -> Option<Modality> {
     MODALITIES.iter().find(|(_, known)| *known == letter).map(|&(modality, _)| modality)
@@ -86,37 +89,57 @@ impl Parser<'_> {
 
     /// An expression whose operators bind at least as tightly as `floor`.
     pub fn binding(&mut self, floor: Level) -> Parsed<Expr> {
-        deep(|| {
-            let start = self.token.start;
-            let mut left = self.operand()?;
-            loop {
-                let text = self.token.text;
-                if matches!(text, ")" | ";" | ":") {
-                    return Ok(left);
-                }
-                left = match INFIX.iter().find(|(spelling, ..)| *spelling == text) {
-                    Some((_, op, level, right)) if *level >= floor => {
-                        self.advance();
-                        let mut args: SmallVec<[Expr; 2]> = smallvec![left, self.binding(*right)?];
-                        while matches!(op, Op::And | Op::Or) && self.eat(text) {
-                            args.push(self.binding(*right)?);
-                        }
-                        self.node(op.clone(), args, start)
-                    }
-                    None if floor <= Level::Ite && self.eat("?") => {
-                        let then = self.expression()?;
-                        self.expect(":")?;
-                        let otherwise = self.binding(Level::Ite)?;
-                        self.node(Op::Ite, [left, then, otherwise], start)
-                    }
-                    None if floor <= Level::Until && !self.in_brackets => match self.binary_modality() {
-                        Some(modality) => self.linear_infix(left, modality, start)?,
-                        None => return Ok(left),
-                    },
-                    _ => return Ok(left),
-                };
+        self.nested(|parser| parser.climb(floor))
+    }
+
+    /// Reads one level further in.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.nesting == MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        self.nesting += 1;
+        let result = deep(|| read(self));
+        self.nesting -= 1;
+        result
+    }
+
+    fn too_deep(&self) -> Box<Diagnostic> {
+        self.error(self.token, format!("an expression can be nested at most {MAX_NESTING} deep")).into()
+    }
+
+    fn climb(&mut self, floor: Level) -> Parsed<Expr> {
+        let start = self.token.start;
+        let mut left = self.operand()?;
+        loop {
+            let text = self.token.text;
+            if left.depth() > MAX_NESTING {
+                return Err(self.too_deep());
             }
-        })
+            if matches!(text, ")" | ";" | ":") {
+                return Ok(left);
+            }
+            left = match INFIX.iter().find(|(spelling, ..)| *spelling == text) {
+                Some((_, op, level, right)) if *level >= floor => {
+                    self.advance();
+                    let mut args: SmallVec<[Expr; 2]> = smallvec![left, self.binding(*right)?];
+                    while matches!(op, Op::And | Op::Or) && self.eat(text) {
+                        args.push(self.binding(*right)?);
+                    }
+                    self.node(op.clone(), args, start)
+                }
+                None if floor <= Level::Ite && self.eat("?") => {
+                    let then = self.expression()?;
+                    self.expect(":")?;
+                    let otherwise = self.binding(Level::Ite)?;
+                    self.node(Op::Ite, [left, then, otherwise], start)
+                }
+                None if floor <= Level::Until && !self.in_brackets => match self.binary_modality() {
+                    Some(modality) => self.linear_infix(left, modality, start)?,
+                    None => return Ok(left),
+                },
+                _ => return Ok(left),
+            };
+        }
     }
 
     fn binary_modality(&self) -> Option<Modality> {
@@ -125,27 +148,27 @@ impl Parser<'_> {
 
     fn linear_infix(&mut self, left: Expr, modality: Modality, start: usize) -> Parsed<Expr> {
         self.advance();
-        let window = self.bracketed_window(matches!(modality, Modality::Until | Modality::Since))?;
+        let window = self.bracketed_window(modality, matches!(modality, Modality::Until | Modality::Since))?;
         let right = self.binding(Level::Prefix)?;
         Ok(self.node(Op::Temporal(Temporal { quantifier: None, modality, window }), [left, right], start))
     }
 
-    fn bracketed_window(&mut self, allowed: bool) -> Parsed<Option<Window>> {
+    fn bracketed_window(&mut self, modality: Modality, allowed: bool) -> Parsed<Option<Window>> {
         if !(allowed && self.eat("[")) {
             return Ok(None);
         }
-        let window = self.window(",")?;
+        let window = self.window(",", if modality.is_past() { MAX_PAST_BOUND } else { MAX_BOUND })?;
         self.expect("]")?;
         Ok(Some(window))
     }
 
-    fn window(&mut self, separator: &str) -> Parsed<Window> {
+    fn window(&mut self, separator: &str, most: i64) -> Parsed<Window> {
         let start = self.token.start;
         let from = self.number()?;
         self.expect(separator)?;
         let to = self.number()?;
-        if from > to || to > MAX_BOUND {
-            let message = format!("the bounds must be in order, and at most {MAX_BOUND}");
+        if from > to || to > most {
+            let message = format!("the bounds must be in order, and at most {most}");
             return Err(Diagnostic::new(self.since(start), message).into());
         }
         Ok(Window { from: from as u32, to: to as u32 })
@@ -186,8 +209,8 @@ impl Parser<'_> {
         }
         self.advance();
         let window = match text.len() {
-            3 => Some(self.window("..")?),
-            _ => self.bracketed_window(matches!(text, "F" | "G" | "O" | "H"))?,
+            3 => Some(self.window("..", MAX_BOUND)?),
+            _ => self.bracketed_window(modality, matches!(text, "F" | "G" | "O" | "H"))?,
         };
         let operand = self.binding(Level::Prefix)?;
         Ok(Some(self.node(Op::Temporal(Temporal { quantifier, modality, window }), [operand], start)))
@@ -209,7 +232,7 @@ impl Parser<'_> {
         };
         let left = side(self)?;
         let (modality, window) = if self.eat("BU") {
-            (Modality::Until, Some(self.window("..")?))
+            (Modality::Until, Some(self.window("..", MAX_BOUND)?))
         } else if (self.template || quantifier.is_none()) && self.eat("W") {
             (Modality::WeakUntil, None)
         } else {

@@ -5,7 +5,7 @@ use super::expression::Level;
 use super::lexer::{Class, is_section};
 use super::parser::{Parsed, Parser};
 use super::{Expr, Op};
-use crate::source::{Diagnostic, deep, did_you_mean};
+use crate::source::{Diagnostic, did_you_mean};
 
 const COMMON_SECTIONS: [&str; 12] = [
     "MODULE",
@@ -193,7 +193,7 @@ impl Parser<'_> {
                 self.advance();
                 let (low, high) = self.bounds()?;
                 self.expect("of")?;
-                Ok(Declared::Array { low, high, cell: Box::new(deep(|| self.declared_type())?) })
+                Ok(Declared::Array { low, high, cell: Box::new(self.nested(Self::declared_type)?) })
             }
             text if text == "process" || self.at_name() && ends_here => {
                 let process = self.eat("process");
@@ -240,7 +240,7 @@ impl Parser<'_> {
         if !self.eat("[") {
             return self.expression();
         }
-        let cells = deep(|| self.list("]", Self::array_or_expression))?;
+        let cells = self.nested(|parser| parser.list("]", Self::array_or_expression))?;
         Ok(self.node(Op::Array, cells, start))
     }
 

@@ -59,6 +59,7 @@ pub(super) struct Parser<'a> {
     names: FxHashMap<&'a str, Arc<str>>,
     pub template: bool,
     pub has_edges: bool,
+    pub nesting: u32,
     pub in_psl: bool,
     /// Directly inside `A [ ]` or `E [ ]`, where `U` separates the operands.
     pub in_brackets: bool,
@@ -79,6 +80,7 @@ impl<'a> Parser<'a> {
             names,
             template: false,
             has_edges: false,
+            nesting: 0,
             in_psl: false,
             in_brackets: false,
         }

@@ -3,7 +3,6 @@
 use super::lexer::Class;
 use super::parser::{Parsed, Parser};
 use super::{Expr, Modality, Op, Psl, Quantifier, Temporal};
-use crate::source::deep;
 
 // Binding strengths, loosest first.
 const ALWAYS: u8 = 1;
@@ -76,7 +75,7 @@ impl Parser<'_> {
     /// A property whose operators bind more tightly than `floor`.
     fn psl_binding(&mut self, floor: u8) -> Parsed<Expr> {
         let start = self.token.start;
-        let mut left = deep(|| self.psl_operand())?;
+        let mut left = self.nested(Self::psl_operand)?;
         loop {
             let text = self.token.text;
             let (op, strength) = match text {
@@ -235,12 +234,12 @@ impl Parser<'_> {
 
     fn psl_sequence(&mut self) -> Parsed<Expr> {
         let start = self.token.start;
-        let mut left = deep(|| self.psl_sequence_item())?;
+        let mut left = self.nested(Self::psl_sequence_item)?;
         loop {
             let (op, right) = match self.token.text {
                 ";" => {
                     self.advance();
-                    (Psl::Then, Some(deep(|| self.psl_sequence())?))
+                    (Psl::Then, Some(self.nested(Self::psl_sequence)?))
                 }
                 "[" if matches!(self.after.text, "*" | "+") => {
                     self.advance();

@@ -165,6 +165,31 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// `path` with each atom read one step later, from a latch, so that no atom reads an input.
+    /// `None` if the formula has a memory of its own, which would see the step too many.
+    pub fn over_states(&mut self, path: PathId) -> Option<PathId> {
+        let mut later = FxHashMap::<PathId, PathId>::default();
+        for id in self.formulas.subpaths(path) {
+            let moved = match self.formulas[id] {
+                Path::Atom(lit) if lit.is_constant() => Path::Atom(lit),
+                Path::Atom(lit) => {
+                    Path::Atom(self.observers.yesterday(self.aig, lit.positive()).negated_if(lit.is_negated()))
+                }
+                Path::And(a, b) => Path::And(later[&a], later[&b]),
+                Path::Or(a, b) => Path::Or(later[&a], later[&b]),
+                Path::Next(a) => Path::Next(later[&a]),
+                Path::Until(a, b) => Path::Until(later[&a], later[&b]),
+                Path::Release(a, b) => Path::Release(later[&a], later[&b]),
+                Path::Countdown(Countdown { stay, exit, last, steps }) => {
+                    Path::Countdown(Countdown { stay: later[&stay], exit: later[&exit], last: later[&last], steps })
+                }
+                Path::Yesterday(..) | Path::Since(..) | Path::Triggered(..) => return None,
+            };
+            later.insert(id, self.add(moved));
+        }
+        Some(self.add(Path::Next(later[&path])))
+    }
+
     pub fn grow(&mut self, tree: Tree) -> TreeId {
         self.formulas.tree(self.aig, tree)
     }

@@ -6,6 +6,7 @@
 //! 3. Failing that, small branching structures are searched for one that tells them apart ([`search`]).
 
 mod search;
+mod timers;
 mod witness;
 
 use std::path::Path;
@@ -26,6 +27,8 @@ use crate::report::{Finding, Report, Status, Verdict};
 
 /// With more combinations of conditions than this, the proof and the search give up.
 const MAX_VALUATIONS: usize = 512;
+
+const PROOFS_PER_WORKER: usize = 20;
 
 impl Workspace {
     /// Proves each entry's LTL and CTL equivalent, or without a catalog those of the built-in patterns.
@@ -106,7 +109,40 @@ fn prove_patterns(entries: Vec<(&Forms, &mut Finding)>, options: &Options) -> Ch
             (ltl, _) => finding.verdict = Some(if ltl.is_some() { Verdict::LtlOnly } else { Verdict::CtlOnly }),
         }
     }
-    decide(free_names(&pairs)?, pairs, options)
+    let abstracted =
+        |[ltl, ctl]: &[Expr; 2]| timers::without_bounds(ltl, &erased(ctl)).filter(|_| linear::is_linear(ctl));
+    let claims: Vec<Option<Expr>> = pairs.iter().map(|(pair, _)| abstracted(pair)).collect();
+    let mut proofs = are_valid(&Vec::from_iter(claims.iter().flatten().cloned()), options)?.into_iter();
+    let mut is_proved = claims.iter().map(|claim| claim.is_some() && proofs.next() == Some(true));
+    pairs
+        .extract_if(.., |_| is_proved.next() == Some(true))
+        .for_each(|(_, finding)| finding.verdict = Some(Verdict::Equivalent));
+
+    // Each proof is too small to be worth a race, so the cores take different ones.
+    let workers = options.jobs.min(pairs.len() / PROOFS_PER_WORKER).max(1);
+    let (options, mut shares) = (
+        &Options { jobs: (options.jobs / workers).max(1), ..options.clone() },
+        Vec::from_iter((0..workers).map(|_| Vec::new())),
+    );
+    pairs.into_iter().enumerate().for_each(|(at, pair)| shares[at % workers].push(pair));
+    std::thread::scope(|scope| {
+        let threads = Vec::from_iter(
+            shares.into_iter().map(|share| scope.spawn(move || decide(free_names(&share)?, share, options))),
+        );
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// Whether each LTL formula, over boolean names, is known to hold on every run.
+fn are_valid(formulas: &[Expr], options: &Options) -> Checked<Vec<bool>> {
+    let mut model = booleans(formulas, &Defines::default())?;
+    let formulas: Vec<Formula> =
+        formulas.iter().map(|formula| model.formula(formula, Logic::Ltl)).collect::<Checked<_>>()?;
+    let mut checker = Checker::new(model, options.clone())?;
+    let queries = checker.prepare(&formulas)?;
+    Ok(checker.can_fail(&queries).into_iter().map(|fails| fails == Ok(false)).collect())
 }
 
 fn decide(model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Options) -> Checked<()> {

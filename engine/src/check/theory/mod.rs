@@ -20,6 +20,8 @@ use crate::syntax::{Expr, Op};
 
 /// Up to this many steps, trying a longer run is cheaper than asking the complete engines.
 const CHEAP_LENGTH: usize = 64;
+/// Up to this many, every shorter run is tried for a tidy example.
+const TIDY_LENGTH: usize = 16;
 
 /// That the formula with this index holds, or that it does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -105,7 +107,7 @@ impl Theory {
         let (mut cones, mut walker) = (Cones::new(aig, system), Walker::default());
         let nothing = cones.of_constraints(false);
         let mut member = |query: &super::Query| {
-            let Lowered::Ltl { holds, fails } = query.lowered else { return None };
+            let Lowered::Ltl { holds, fails, .. } = query.lowered else { return None };
             let atoms = checker.formulas.path_atoms(holds);
             let latches: Vec<Latch> =
                 cones.grown(&nothing, atoms.iter().copied()).ones().map(|at| system.latches[at]).collect();
@@ -172,10 +174,14 @@ impl Theory {
         self.judge_base(&claims);
         let mut shape = self.base.shape;
         if !self.is_tidy && self.base.is_quiet() {
-            shape = Shape { stem: 4, period: 4 };
+            shape = Shape { stem: 2, period: 2 };
         }
         loop {
             let blamed = match self.repair(&claims, shape, &budget)? {
+                Attempt::Found(changes) if self.is_tidy && self.base.is_quiet() => {
+                    let changes = self.shortest(&claims, shape, &budget)?.unwrap_or(changes);
+                    return Ok(Satisfied::By(Example { changes, base: self.base.clone() }));
+                }
                 Attempt::Found(changes) => return Ok(Satisfied::By(Example { changes, base: self.base.clone() })),
                 Attempt::Blamed(blamed) => self.minimal(goals, blamed, shape, &budget)?,
             };
@@ -189,6 +195,20 @@ impl Theory {
         }
     }
 
+    /// A run of the smallest shape that has one, if that is smaller than `known`.
+    fn shortest(&self, claims: &[Claim], known: Shape, budget: &Budget) -> Searched<Option<Signals>> {
+        let shapes = (1..=known.len().min(TIDY_LENGTH))
+            .flat_map(|length| (1..=length).map(move |period| Shape { stem: length - period, period }));
+        for shape in shapes.filter(|shape| shape.period <= known.period) {
+            if self.fits(claims, shape, budget)?
+                && let Attempt::Found(changes) = self.repair(claims, shape, budget)?
+            {
+                return Ok(Some(changes));
+            }
+        }
+        Ok(None)
+    }
+
     /// A shape for `claims` that also fits every run of the shape `known`. `None` if no run at all meets them.
     fn shape_for(
         &mut self,
@@ -198,10 +218,7 @@ impl Theory {
         started: std::time::Instant,
     ) -> Searched<Option<Shape>> {
         let longer = |stem: usize, turns: usize| Shape { stem: known.stem.max(stem), period: known.period * turns };
-        let guesses = match self.is_tidy {
-            true => vec![longer(known.stem + 1, 1), longer(known.stem + 2, 1), longer(0, 2), longer(known.stem + 6, 2)],
-            false => vec![longer(known.stem * 2, 2), longer(known.stem * 4, 4)],
-        };
+        let guesses = [longer((known.stem * 2).max(2), 2), longer((known.stem * 4).max(6), 4)];
         for guess in guesses.into_iter().filter(|guess| guess.len() <= CHEAP_LENGTH) {
             if self.fits(claims, guess, budget)? {
                 return Ok(Some(guess));

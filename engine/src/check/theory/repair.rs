@@ -14,6 +14,9 @@ use crate::search::{Lasso, Shape};
 /// The work that it takes to put one claim into the solver, for each step.
 const WORK_PER_STEP: u64 = 2000;
 
+/// A solver goes through its assumptions again after every restart.
+const MAX_ASSUMED: usize = 200;
+
 /// The values of leaves along a run. A leaf that is not listed is false throughout.
 #[derive(Clone)]
 pub struct Signals {
@@ -58,6 +61,9 @@ struct Problem<'a> {
     lasso: Lasso<'a>,
     solver: Solver,
     claims: Vec<(Claim, Lit)>,
+    /// A solver that has so many of the claims as plain clauses. It is quicker, but cannot say which are to blame.
+    bound: Option<(Solver, usize)>,
+    budget: Budget,
 }
 
 impl Problem<'_> {
@@ -65,8 +71,43 @@ impl Problem<'_> {
         self.solver.solve(&self.lasso.aig, self.claims.iter().map(|claim| claim.1).chain(wishes.iter().copied()))
     }
 
-    fn blamed(&self) -> Vec<(Claim, Lit)> {
-        self.claims.iter().copied().filter(|claim| self.solver.needed(claim.1)).collect()
+    /// Looks for a solution, and drops the wishes that stand in its way. If `is_thorough`, it drops only those.
+    fn solve_softly(&mut self, wishes: &mut Vec<Lit>, is_thorough: bool) -> Searched<bool> {
+        if wishes.is_empty() && self.claims.len() > MAX_ASSUMED {
+            let solver = self.bound.get_or_insert_with(|| (Solver::new(&self.budget), 0));
+            self.claims[solver.1..].iter().for_each(|claim| solver.0.require(&self.lasso.aig, claim.1));
+            solver.1 = self.claims.len();
+            return Ok(solver.0.solve(&self.lasso.aig, [])? == Sat::Yes);
+        }
+        self.bound = None;
+        let mut dropped = Vec::new();
+        while self.solve(wishes)? == Sat::No {
+            let Some(unmet) = wishes.iter().position(|&wish| self.solver.needed(wish)) else { return Ok(false) };
+            dropped.push(wishes.remove(unmet));
+            if dropped.len() == 1 && self.solve(&[])? == Sat::No {
+                return Ok(false);
+            }
+        }
+        for wish in dropped.into_iter().filter(|_| is_thorough) {
+            wishes.push(wish);
+            if self.solve(wishes)? == Sat::No {
+                wishes.pop();
+                self.solve(wishes)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn value(&self, leaf: Lit) -> bool {
+        self.bound.as_ref().map_or(&self.solver, |bound| &bound.0).value(leaf)
+    }
+
+    /// The claims that the last "no" rests on.
+    fn blamed(&mut self) -> Searched<Vec<Claim>> {
+        if self.bound.take().is_some() {
+            self.solve(&[])?;
+        }
+        Ok(self.claims.iter().filter(|claim| self.solver.needed(claim.1)).map(|claim| claim.0).collect())
     }
 }
 
@@ -83,7 +124,8 @@ impl Theory {
     fn problem(&self, claims: &[Claim], shape: Shape, budget: &Budget) -> Searched<Problem<'_>> {
         let free = move |aig: &mut Aig, _| (0..shape.len()).map(|_| aig.add_free(LeafKind::Choice)).collect();
         let lasso = Lasso::new(&self.checker.aig, &self.checker.formulas, shape, free);
-        let mut problem = Problem { lasso, solver: Solver::new(budget), claims: Vec::new() };
+        let mut problem =
+            Problem { lasso, solver: Solver::new(budget), claims: Vec::new(), bound: None, budget: budget.clone() };
         self.add(&mut problem, claims, shape, budget).map(|()| problem)
     }
 
@@ -179,20 +221,12 @@ impl Theory {
             if is_worth_keeping {
                 wishes.extend(self.wishes(&mut problem.lasso, &fresh, shape));
             }
-            let mut is_possible = false;
-            while problem.solve(&wishes)? == Sat::No {
-                let unmet = wishes.iter().position(|&wish| problem.solver.needed(wish));
-                let Some(unmet) = unmet else {
-                    return Ok(Attempt::Blamed(problem.blamed().iter().map(|claim| claim.0).collect()));
-                };
-                wishes.remove(unmet);
-                if !std::mem::replace(&mut is_possible, true) && problem.solve(&[])? == Sat::No {
-                    wishes.clear();
-                }
+            if !problem.solve_softly(&mut wishes, self.is_tidy)? {
+                return Ok(Attempt::Blamed(problem.blamed()?));
             }
             let mut affected = Vec::new();
             for &leaf in &known {
-                let values: Vec<bool> = problem.lasso.node(leaf).iter().map(|&lit| problem.solver.value(lit)).collect();
+                let values: Vec<bool> = problem.lasso.node(leaf).iter().map(|&lit| problem.value(lit)).collect();
                 if changes
                     .values
                     .get(&leaf)

@@ -1,0 +1,4 @@
+define:
+  TOP: 2
+  moving: motor != off
+  at_door: door != closed

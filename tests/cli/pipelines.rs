@@ -1,0 +1,111 @@
+//! Selection, shards, signals and files.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+
+use crate::limits::ENDLESS;
+use crate::{Folder, root, specpat};
+
+#[test]
+fn a_selection_must_match() {
+    let select =
+        |flags: &[&str]| specpat(&[&["verify", "catalog/junction-repaired.yaml", "--format", "json"], flags].concat());
+    assert_eq!(select(&["--id", "LIVE-*", "--id", "FAIR-1"]).each("id"), ["LIVE-1", "LIVE-2", "FAIR-1"]);
+    assert_eq!(select(&["--tag", "safety"]).each("id"), ["SAFE-1", "SAFE-2"]);
+    let slip = select(&["--id", "FAIR-1", "--tag", "safty"]);
+    assert!(slip.code == 2 && slip.stderr.contains("did you mean `safety`"));
+}
+
+#[test]
+fn shards_merge_to_the_whole_run() {
+    let (folder, catalogs) = (Folder::with::<&str>(&[]), root().join("catalog"));
+    let verify =
+        |flags: &[&str]| folder.specpat(&[&["verify", catalogs.to_str().unwrap(), "--jobs", "1"], flags].concat());
+    for (shard, report) in [("1/3", "json=1.json"), ("2/3", "json=2.json"), ("3/3", "json=3.json")] {
+        verify(&["--shard", shard, "--report", report]);
+    }
+    verify(&["--shard", "3/3", "--id", "*-1", "--report", "json=other.json"]);
+    let (whole, merged) = (
+        verify(&["--format", "json", "--report", "json=all.json"]),
+        folder.specpat(&["merge", "3.json", "1.json", "2.json", "--format", "json"]),
+    );
+    assert_eq!((merged.code, merged.each("id"), merged.each("verdict")), (1, whole.each("id"), whole.each("verdict")));
+    assert_eq!(merged.json()["problems"], whole.json()["problems"]);
+    for format in ["json", "text", "html", "vcd"] {
+        assert_eq!(
+            folder.specpat(&["merge", "all.json", "--format", format]).stdout,
+            verify(&["--format", format]).stdout
+        );
+    }
+    let folder = folder
+        .and("cut.json", &whole.stdout[..500])
+        .and("later.json", whole.stdout.replace("\"version\":1", "\"version\":2"));
+    for (files, message) in [
+        (&["1.json", "3.json"][..], "shard 2/3 is missing"),
+        (&["1.json", "2.json"], "shard 3/3 is missing"),
+        (&["1.json", "2.json", "2.json", "3.json"], "given twice"),
+        (&["1.json", "2.json", "other.json"], "not from the same"),
+        (&["1.json", "2.json", "3.json", "all.json"], "not from the same"),
+        (&["cut.json"], "not a result"),
+        (&["later.json"], "version 2"),
+    ] {
+        let output = folder.specpat(&[&["merge"], files].concat());
+        assert!(output.code == 2 && output.stderr.contains(message), "{files:?}: {}", output.stderr);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_the_rest_unknown_and_writes_the_reports() {
+    for signal in ["-INT", "-TERM"] {
+        let first = "{model: easy.smv, requirements: [{id: A, ltl: G (a | !a)}]}";
+        let second = "{model: m.smv, requirements: [{id: B, ctl: AG EF w = 0ud64_77}]}";
+        let folder = Folder::with(&[
+            ("easy.smv", "MODULE main VAR a : boolean;"),
+            ("m.smv", ENDLESS),
+            ("a.yaml", first),
+            ("b.yaml", second),
+        ]);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_specpat"));
+        command
+            .current_dir(&folder.0)
+            .args(["verify", ".", "--stats", "--report", "json=r.json"])
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        // The statistics say that the first catalog is done.
+        child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        folder.tool("sh", &["-c", &format!("kill {signal} {}", child.id())]);
+        assert_eq!(child.wait().unwrap().code(), Some(3));
+        let report: serde_json::Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+        assert_eq!(
+            [&report["passed"], &report["results"][0]["verdict"], &report["results"][1]["verdict"]],
+            [&json!(false), &json!("holds"), &json!("unknown")]
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_write_is_a_clean_error_and_spares_the_earlier_report() {
+    let folder = Folder::with(&[("r.html", "earlier"), ("c.yaml", "kept")]);
+    let verify = format!("'{}' verify '{}'", env!("CARGO_BIN_EXE_specpat"), root().join("catalog").display());
+    for script in [
+        format!("trap '' XFSZ; ulimit -f 1; {verify} --report html=r.html"),
+        format!("{verify} > /dev/full"),
+        format!("mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe; {verify} >&4"),
+        format!("{verify} --report html=missing/r.html"),
+        format!("{verify} --report json=c.yaml"),
+    ] {
+        let output = folder.tool("sh", &["-c", &script]);
+        assert!(
+            output.code == 2 && output.stderr.starts_with("error: ") && output.stderr.lines().count() == 1,
+            "{script}: {}",
+            output.stderr
+        );
+        assert_eq!([folder.read("r.html"), folder.read("c.yaml")], ["earlier", "kept"]);
+        assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 2);
+    }
+}

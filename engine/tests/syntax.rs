@@ -44,7 +44,13 @@ fn print_then_parse_is_the_identity() {
 
 #[test]
 fn deep_nesting_does_not_overflow_the_stack() {
-    let text = format!("{}a{}", "!(b & ".repeat(100_000), ")".repeat(100_000));
+    let text = format!("{}a{}", "!(b & ".repeat(80_000), ")".repeat(80_000));
     let parsed = parse_template(&text, Origin::At(Sources::default().add("test", ""), 0)).unwrap();
     assert_eq!(parsed.to_string(), text);
+    for endless in ["!".repeat(300_000) + "a", "a".to_string() + &" + a".repeat(300_000)] {
+        assert!(
+            parse_template(&endless, Origin::Within(Default::default()))
+                .is_err_and(|error| error.message.contains("250000 deep"))
+        );
+    }
 }

@@ -213,13 +213,14 @@ impl Analysis<'_> {
     }
 
     fn liveness(&mut self, index: usize) {
-        let Member { entry, finding, untested } = &mut self.members[index];
-        finding.expected = (entry.expect == Verdict::Vacuous).then_some(Verdict::Dead);
+        let Member { entry, untested, .. } = &self.members[index];
+        let expected = (entry.expect == Verdict::Vacuous).then_some(Verdict::Dead);
         let Some((untested, missing)) = untested.clone() else { return };
         match self.blockers(Claim::against(untested), None) {
             Ok(None) => {}
             Ok(Some(blamed)) => {
-                self.members[index].finding.verdict = Some(Verdict::Dead);
+                let finding = &mut *self.members[index].finding;
+                (finding.verdict, finding.expected) = (Some(Verdict::Dead), expected);
                 self.remark(
                     index,
                     RemarkKind::Dead,
@@ -257,7 +258,7 @@ impl Analysis<'_> {
                     let finding = &mut *self.members[index].finding;
                     if is_open {
                         (finding.verdict, finding.expected) =
-                            (Some(Verdict::Redundant), finding.expected.or(deny.then_some(Verdict::Consistent)));
+                            (Some(Verdict::Redundant), deny.then_some(Verdict::Consistent));
                     }
                 }
                 Err(stop) => self.members[index]

@@ -113,7 +113,11 @@ fn wishes(entry: &Entry) -> Vec<Expr> {
         .iter()
         .enumerate()
         .flat_map(|(at, a)| events[..at].iter().map(|b| a.beside(Op::And, [(*a).clone(), (*b).clone()])));
-    let closes = entry.condition("R").map(|closer| eventually(&closer.expr));
+    let closes = entry.condition("R").map(|closer| {
+        let opens =
+            entry.condition("Q").map(|opener| opener.expr.clone()).into_iter().chain([eventually(&closer.expr)]);
+        closer.expr.temporal(None, Modality::Until, [closer.expr.negated(), closer.expr.beside(Op::And, opens)])
+    });
     let starts_quietly = events.iter().map(|event| event.negated());
     closes.into_iter().chain(pairs.map(|both| vacuity::never(&both))).chain(starts_quietly).collect()
 }

@@ -234,6 +234,10 @@ fn record(finding: &mut Finding, entry: &Entry, plan: &Plan, outcomes: Vec<Outco
         Body::Pattern { .. } if forms_differ => {
             Some(Stop::Internal("the LTL and the CTL form disagree on this model".to_string()))
         }
+        // The forms are equivalent, so one that the engine cannot take under these assumptions is not missed.
+        Body::Pattern { .. } if matches!((&outcomes[0], &stop), (Outcome::Holds(_), Some(Stop::Unsupported(_)))) => {
+            None
+        }
         _ => stop.filter(|stop| failure.is_none() || matches!(stop, Stop::Internal(_))),
     };
     match (stop, failure) {

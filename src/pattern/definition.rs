@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use specpat_engine::source::{Diagnostic, FileId, Span};
 use specpat_engine::syntax::MAX_BOUND;
 
-use super::{Argument, sandbox};
+use super::Argument;
 use crate::yaml::{self, Node, Reader, normalised};
 
 const MAX_LINKS: u32 = 200;
@@ -82,7 +82,6 @@ pub struct Pattern {
 impl Pattern {
     /// Reads a user's own pattern from the text of `file`.
     pub fn read(name: &str, text: &str, file: FileId) -> Result<Pattern, Vec<Diagnostic>> {
-        sandbox::inspect(text, file).map_err(|error| vec![*error])?;
         Pattern::parse(&normalised(name), text, Some(file))
     }
 

@@ -100,7 +100,7 @@ impl From<minijinja::Error> for Fault {
     fn from(error: minijinja::Error) -> Fault {
         let is_own_line = error.name().is_some_and(|name| name.parse::<usize>().is_ok());
         let message = match error.kind() {
-            minijinja::ErrorKind::OutOfFuel => "the template runs for too long".to_string(),
+            minijinja::ErrorKind::OutOfFuel => "the template runs for too long, or writes too much".to_string(),
             minijinja::ErrorKind::TemplateNotFound => "a template can import only \"macros\"".to_string(),
             kind => error.detail().map_or(kind.to_string(), |detail| format!("{kind}: {detail}")),
         };

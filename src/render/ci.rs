@@ -2,45 +2,51 @@
 
 use std::io::{self, Write};
 
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use quick_xml::escape::escape;
 use serde_json::{Value, json};
 
 use super::digest::{Digest, Item};
 use super::text::{details, plain};
 use crate::report::{Report, Status};
 
+/// What is undecided is an error, and not a skip, which a CI system would count as a pass.
 pub fn junit(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut suites = indexmap::IndexMap::<&str, TestSuite>::new();
-    let mut add = |file, mut case: TestCase| {
-        case.set_classname(file);
-        suites.entry(file).or_insert_with(|| TestSuite::new(file)).add_test_case(case);
-    };
-    // What is undecided is an error, and not a skip, which a CI system would count as a pass.
-    let outcome = |status: Status, rule: &str, message: String, description: String| {
-        let mut outcome = TestCaseStatus::non_success(if status == Status::Failed {
-            NonSuccessKind::Failure
-        } else {
-            NonSuccessKind::Error
-        });
-        outcome.set_type(rule).set_message(message).set_description(description);
-        if status == Status::Passed { TestCaseStatus::success() } else { outcome }
+    let xml = |text: &str| escape(text.replace(['\u{fffe}', '\u{ffff}'], " ")).into_owned();
+    let mut suites = indexmap::IndexMap::<String, Vec<(Status, String)>>::new();
+    let mut add = |file: &str, name: &str, status: Status, rule: &str, message: &str, details: &str| {
+        let ([file, name, message], details) = ([file, name, message].map(|text| xml(&plain(text))), xml(details));
+        let body = match status {
+            Status::Passed if details.is_empty() => String::new(),
+            Status::Passed => format!("<system-out>{details}</system-out>"),
+            Status::Undecided => format!(r#"<error type="{rule}" message="{message}">{details}</error>"#),
+            Status::Failed => format!(r#"<failure type="{rule}" message="{message}">{details}</failure>"#),
+        };
+        let case = format!(r#"<testcase classname="{file}" name="{name}">{body}</testcase>"#);
+        suites.entry(file).or_default().push((status, case));
     };
     for item in digest.items() {
-        let (name, details) =
-            (if item.finding.is_some() { plain(item.id) } else { item.label.clone() }, details(item).join("\n"));
-        let mut case = TestCase::new(name, outcome(item.status, &item.rule, plain(&item.headline()), details.clone()));
-        if item.status == Status::Passed && item.has_details() {
-            case.set_system_out(details);
-        }
-        add(item.place.as_ref().map_or("specpat", |place| &place.file), case);
-    }
-    for question in &report.undecided {
-        add(
-            "specpat",
-            TestCase::new(plain(question), outcome(Status::Undecided, "unknown", plain(question), String::new())),
+        let (file, name) = (
+            item.place.as_ref().map_or("specpat", |place| &place.file),
+            item.finding.map_or(&*item.label, |_| item.id),
         );
+        let details = if item.has_details() { details(item).join("\n") } else { String::new() };
+        add(file, name, item.status, &item.rule, &item.headline(), &details);
     }
-    quick_junit::Report::new("specpat").add_test_suites(suites.into_values()).serialize(out).map_err(io::Error::other)
+    report.undecided.iter().for_each(|question| add("specpat", question, Status::Undecided, "unknown", question, ""));
+    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    writeln!(out, r#"<testsuites name="specpat">"#)?;
+    for (file, cases) in suites {
+        let [failures, errors] =
+            [Status::Failed, Status::Undecided].map(|status| cases.iter().filter(|case| case.0 == status).count());
+        writeln!(
+            out,
+            r#"  <testsuite name="{file}" tests="{}" failures="{failures}" errors="{errors}" skipped="0">"#,
+            cases.len()
+        )?;
+        cases.iter().try_for_each(|(_, case)| writeln!(out, "    {case}"))?;
+        writeln!(out, "  </testsuite>")?;
+    }
+    writeln!(out, "</testsuites>")
 }
 
 /// The items that deserve a mark in the file, each with its level.

@@ -108,7 +108,7 @@ fn redundancy_is_a_note_unless_denied() {
     let entries = [
         "A, pattern: absence, condition: speed > 7",
         "B, pattern: universality, condition: speed + 1 <= 8",
-        "C, pattern: response, trigger: grab, response: idle",
+        "C, pattern: response, trigger: grab, response: idle, expect: vacuous",
         "D, pattern: response, trigger: idle, response: door = open",
         "E, pattern: response, trigger: grab, response: door = open",
         "F, ltl: G (door = open | door = shut)",

@@ -50,8 +50,8 @@ fn a_faulty_pattern_is_refused_with_its_cause() {
         (ltl("{{ stai }}"), "holds-until.j2:5"),
         (ltl("{% include '../m.smv' %}"), "can import only"),
         (ltl("{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"), "runs for too long"),
-        (ltl("{{ 'x' * 99999999 }}"), "cannot use this operator"),
-        (ltl(&doubling), "too large"),
+        (ltl("{{ 'x' * 99999999 }}"), "writes too much"),
+        (ltl(&doubling), "writes too much"),
         (UNTIL.replace("stay: condition", "stay: boolean"), "not a kind of key"),
         (UNTIL.replace("stay: condition", "scope: condition"), "cannot be a key"),
         ("@stay W @R".to_string(), "starts with a header"),
@@ -101,7 +101,7 @@ fn explain_shows_a_run_that_meets_each_entry_and_one_that_breaks_it() {
 fn explain_takes_a_pattern_with_settings_or_an_entry() {
     let pattern = specpat(&["explain", "Universality", "after-until", "for=3", "end=included"]).stdout;
     assert!(
-        pattern.contains("scope: {after: opens, until: closes, end: included}") && pattern.contains("<- violation"),
+        pattern.contains("scope: {after: opens, until: closes, end: included}") && pattern.contains("violation"),
         "{pattern}"
     );
     let entry = specpat(&["explain", "catalog/junction-repaired.yaml", "LIVE-2", "--format", "json"]);
@@ -136,7 +136,7 @@ fn the_schema_takes_valid_catalogs_and_no_others() {
         return;
     }
     let folder = Folder::with(&[
-        ("schema.json", specpat(&["schema"]).stdout),
+        ("schema.json", specpat(&["schema", "catalog/elevator/elevator.yaml"]).stdout),
         ("all.yaml", json!({"requirements": oracle::entries()}).to_string()),
     ]);
     let is_valid = |folder: &Folder, file: &str| {

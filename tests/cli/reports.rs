@@ -142,7 +142,7 @@ fn users_text_stays_text() {
         "{github}"
     );
     assert!(folder.read("r.sarif").contains(r#""uri":"a%2C%20b%23.yaml""#));
-    assert!(folder.read("r.vcd").lines().all(|line| line.matches("$end").count() <= 1));
+    assert!(folder.read("r.vcd").lines().all(|line| line.matches(" $end").count() <= 1));
 }
 
 #[test]

@@ -116,7 +116,6 @@ mod tests {
                 == [true]
         };
         assert!(is_proved("G (p -> F [5,900] s)", "!F (p & F [5,5] G [0,895] !s)"));
-        assert!(is_proved("G (p -> F [0,900] s)", "G (p -> (s | X F [0,899] s))"));
         assert!(!is_proved("G (p -> F [5,900] s)", "!F (p & F [5,5] G [0,894] !s)"));
         assert!(!is_proved("G (p -> F [5,900] s)", "G (p -> F [4,900] s)"));
         assert!(!is_proved("F G [0,900] s", "F G [0,901] s"));

@@ -22,7 +22,7 @@ impl Reader {
 
     fn run(&mut self, node: &Node, is_accepted: bool) -> Option<Example> {
         let (steps, loop_node) = match &*node.value {
-            yaml::Value::Map(pairs) if pairs.iter().any(|(key, _)| key.text == "steps") => {
+            yaml::Value::Map(pairs) if pairs.iter().any(|(key, _)| key.is("steps")) => {
                 let mut fields = self.fields(node, "a run")?;
                 let found = (fields.take("steps")?.items(), fields.take("loop"));
                 self.finish(fields, "a run");

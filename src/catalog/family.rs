@@ -23,13 +23,23 @@ type Choice<'a> = [(&'a str, &'a str)];
 impl EntryReader<'_> {
     pub fn family(&mut self, node: &Node) -> Vec<Entry> {
         let Value::Map(pairs) = &*node.value else { return Vec::from_iter(self.entry(node)) };
-        let Some((_, names)) = pairs.iter().find(|(key, _)| key.text == "for_each") else {
+        let Some((_, names)) = pairs.iter().find(|(key, _)| key.is("for_each")) else {
             return Vec::from_iter(self.entry(node));
         };
         let lists = self.reader.pairs_in(Some(names), "`for_each`").iter();
         let lists: Vec<Option<(String, Vec<String>)>> =
             lists.map(|(name, values)| Some((format!("{{{}}}", name.text), self.values(values)?))).collect();
         let Some(lists) = lists.into_iter().collect::<Option<Vec<_>>>() else { return Vec::new() };
+        if lists.is_empty() {
+            self.reader.errors.push(
+                Diagnostic::new(names.span, "`for_each` has no names")
+                    .help("write `{n: 0..3}` or `{side: [left, right]}`"),
+            );
+            return Vec::new();
+        }
+        for (_, value) in pairs.iter().filter(|(key, _)| !key.is("text") && !key.is("source")) {
+            self.reader.errors.extend(unknown_name(value, &lists, MAX_DEPTH));
+        }
         let size = lists.iter().fold(1usize, |size, (_, values)| size.saturating_mul(values.len()));
         self.count = self.count.saturating_add(size);
         if self.count > MAX_ENTRIES {
@@ -46,9 +56,9 @@ impl EntryReader<'_> {
                 choice.push((name.as_str(), values[index % values.len()].as_str()));
                 index /= values.len();
             }
-            let pairs = pairs
-                .iter()
-                .map(|(key, value)| (key.clone(), filled(value, &choice, PROSE.contains(&&*key.text), MAX_DEPTH)));
+            let pairs = pairs.iter().map(|(key, value)| {
+                (key.clone(), filled(value, &choice, PROSE.iter().any(|name| key.is(name)), MAX_DEPTH))
+            });
             let entry = self.entry(&Node { span: node.span, value: Rc::new(Value::Map(pairs.collect())) });
             entry.filter(|_| self.reader.errors.len() == errors_before)
         };
@@ -75,6 +85,10 @@ impl EntryReader<'_> {
                             .map(|number| number.to_string()),
                     );
                 }
+                None if list.text().is_some() => {
+                    let error = Diagnostic::new(item.span, "this is neither a list nor a range");
+                    return self.reader.fail(error.help("write `[a, b]` or `1..3`"));
+                }
                 None => values.push(text.trim().to_string()),
             }
         }
@@ -83,6 +97,26 @@ impl EntryReader<'_> {
         } else {
             Some(values)
         }
+    }
+}
+
+/// A misspelt `{name}` would be read as a set of one, which only makes sense after `in`.
+fn unknown_name(node: &Node, lists: &[(String, Vec<String>)], depth: usize) -> Option<Diagnostic> {
+    let inside = |node| unknown_name(node, lists, depth.checked_sub(1)?);
+    match &*node.value {
+        Value::List(items) => items.iter().find_map(inside),
+        Value::Map(pairs) => pairs.iter().map(|(_, value)| value).find_map(inside),
+        Value::Text(Text { text, .. }) => text.match_indices('{').find_map(|(open, _)| {
+            let name = &text[open..=open + text[open..].find('}')?];
+            let is_word =
+                name[1..name.len() - 1].trim().chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+            let is_slip =
+                is_word && !text[..open].trim_end().ends_with(" in") && lists.iter().all(|(known, _)| known != name);
+            let known = || Vec::from_iter(lists.iter().map(|(known, _)| known.as_str())).join(", ");
+            is_slip.then(|| {
+                Diagnostic::new(node.span, format!("`for_each` has no `{name}`")).help(format!("it has {}", known()))
+            })
+        }),
     }
 }
 

@@ -20,7 +20,8 @@ const MAX_INCLUDE_DEPTH: usize = 100;
 pub struct Parts {
     pub start: Span,
     pub model: Option<(PathBuf, Span)>,
-    pub signals: Option<Vec<Item>>,
+    /// With `None` for each that could not be read.
+    pub signals: Option<Vec<Option<Item>>>,
     pub deadlocks: Option<(Deadlocks, Span)>,
     pub defines: Vec<(Name, Expr)>,
     pub patterns: Vec<Arc<Pattern>>,
@@ -131,7 +132,7 @@ impl Gatherer<'_> {
         }
         let signals = fields.take("signals");
         for (name, kind) in reader.pairs_in(signals, "`signals`") {
-            parts.signals.get_or_insert_default().extend(reader.signal(name, kind));
+            parts.signals.get_or_insert_default().push(reader.signal(name, kind));
         }
         if let Some((_, model)) = parts.model.as_ref().filter(|_| parts.signals.is_some()) {
             let error =

@@ -75,7 +75,10 @@ impl Catalog {
         let model_path = instead.map(Path::to_path_buf).or_else(|| parts.model.as_ref().map(|(path, _)| path.clone()));
         let model = match (&model_path, parts.signals.take()) {
             (Some(path), _) => Some(input::read_model(path, sources)),
-            (None, signals) => signals.map(|signals| declaring(signals, parts.start).map_err(BadInput::from)),
+            (None, signals) => signals.map(|signals| {
+                let items = signals.into_iter().collect::<Option<_>>().ok_or_else(BadInput::default)?;
+                Ok(declaring(items, parts.start)?)
+            }),
         };
         let is_model_broken = matches!(model, Some(Err(_)));
         let mut model = model.transpose().unwrap_or_else(|bad| {
@@ -91,7 +94,11 @@ impl Catalog {
             None
         });
         let defines = Defines::new(parts.defines, &mut reader.errors);
-        model.iter_mut().for_each(|model| names::add_defines(model, &defines, &mut reader.errors));
+        match &mut model {
+            Some(model) => names::add_defines(model, &defines, &mut reader.errors),
+            None if is_model_broken => {}
+            None => defines.plain().iter().for_each(|(_, body)| names::misspelt_truths(body, &mut reader.errors)),
+        }
 
         let mut entries = EntryReader {
             reader,

@@ -51,6 +51,19 @@ pub fn add_defines(model: &mut Model, defines: &Defines, errors: &mut Vec<Diagno
     }
 }
 
+/// Where nothing declares the names, `true` would pass for one.
+pub fn misspelt_truths(expr: &Expr, errors: &mut Vec<Diagnostic>) {
+    expr.visit(&mut |part| match part.op() {
+        Op::Name(name) if name.eq_ignore_ascii_case("true") || name.eq_ignore_ascii_case("false") => {
+            errors.push(
+                Diagnostic::new(part.span(), format!("`{name}` would be a signal"))
+                    .help(format!("write `{}`", name.to_uppercase())),
+            );
+        }
+        _ => {}
+    });
+}
+
 impl Reader {
     pub(super) fn name(&mut self, name: &Text) -> Option<Expr> {
         parse_expression(&name.text, name.origin).map_or_else(|error| self.fail(*error), Some)
@@ -58,6 +71,7 @@ impl Reader {
 
     pub(super) fn signal(&mut self, name: &Text, kind: &Node) -> Option<Item> {
         let declared = match &*kind.value {
+            Value::Text(text) if text.is("boolean") || text.is("bool") => Declared::Boolean,
             Value::List(values) if !values.is_empty() => {
                 let member = |value: &Node| {
                     let alone = format!("{{{}}}", self.text(value, &name.text)?.text);

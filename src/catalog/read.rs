@@ -9,7 +9,7 @@ use specpat_engine::syntax::{Expr, Op};
 use super::{Body, Condition, Defines, Entry, edges, names};
 use crate::pattern::{Argument, BUILT_IN, Extent, Key, Kind, Library, Pattern, Scope, Shape};
 use crate::report::Verdict;
-use crate::yaml::{Fields, Node, Reader, normalised};
+use crate::yaml::{Fields, Node, Reader};
 
 pub struct EntryReader<'a> {
     pub reader: Reader,
@@ -89,6 +89,9 @@ impl EntryReader<'_> {
         let errors_before = errors.len();
         let inlined = self.defines.inlined(&written).map_err(|error| errors.push(*error)).ok()?;
         inlined.visit(&mut |part| errors.extend(misplaced(part, logic, reach)));
+        if model.is_none() && !self.is_model_broken {
+            names::misspelt_truths(&inlined, errors);
+        }
         (errors.len() == errors_before).then_some(())?;
         let expr = edges::without_edges(&inlined, model.as_deref_mut(), self.defines)
             .map_err(|error| errors.push(*error))
@@ -230,11 +233,11 @@ impl EntryReader<'_> {
     /// The scope, and the hole, key and node of each of its conditions.
     fn scope<'n>(&mut self, node: &'n Node) -> Option<(Scope, Vec<(String, &'n str, &'n Node)>)> {
         let pairs = match node.text() {
-            Some(text) if normalised(&text.text) == "global" => return Some(Default::default()),
+            Some(text) if text.is("global") => return Some(Default::default()),
             Some(_) => &[],
             None => self.reader.pairs(node, "a scope")?,
         };
-        let value = |key: &str| pairs.iter().find(|(found, _)| normalised(&found.text) == key).map(|(_, value)| value);
+        let value = |key: &str| pairs.iter().find(|(found, _)| found.is(key)).map(|(_, value)| value);
         let conditions = pairs.len() - ["start", "end"].into_iter().filter_map(value).count();
         let is_spelled = |extent: &&Extent| {
             extent.keys().len() == conditions && extent.keys().iter().all(|(key, _)| value(key).is_some())

@@ -20,7 +20,7 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     pub fn take(&mut self, key: &'a str) -> Option<&'a Node> {
         self.asked.push(key);
-        let at = self.rest.iter().position(|(found, _)| found.text == key)?;
+        let at = self.rest.iter().position(|(found, _)| found.is(key))?;
         Some(&self.rest.remove(at).1)
     }
 }

@@ -39,6 +39,15 @@ pub struct Text {
     pub is_folded: bool,
 }
 
+impl Text {
+    /// Whether it is `name`, in any letter case and with spaces or hyphens for underscores.
+    pub fn is(&self, name: &str) -> bool {
+        let same =
+            |(typed, known): (u8, u8)| typed.to_ascii_lowercase() == known || (known == b'_' && b" -".contains(&typed));
+        self.text.len() == name.len() && self.text.bytes().zip(name.bytes()).all(same)
+    }
+}
+
 impl Node {
     pub fn text(&self) -> Option<&Text> {
         if let Value::Text(text) = &*self.value { Some(text) } else { None }

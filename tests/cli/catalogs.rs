@@ -105,6 +105,19 @@ fn text_that_yaml_would_swallow_is_refused() {
 }
 
 #[test]
+fn keys_and_types_may_be_in_any_letter_case_and_true_is_never_a_signal() {
+    let compile =
+        |catalog: &str| Folder::with(&[("c.yaml", catalog)]).specpat(&["compile", "c.yaml", "--format", "json"]);
+    let shouted = "Signals: {a: Boolean, b: bool}\nREQUIREMENTS: [{ID: A, Pattern: Duration, Condition: a, At Most: 1, Scope: {After: b}}]";
+    assert_eq!(compile(shouted).each("ltl"), ["G (b -> G F [0,1] !a)"]);
+    for catalog in
+        ["requirements: [{id: A, ltl: G a = true}]", "define: {on: True}\nrequirements: [{id: A, ltl: G on}]"]
+    {
+        assert!(compile(catalog).stderr.contains("write `TRUE`"), "{catalog}");
+    }
+}
+
+#[test]
 fn an_implication_behind_a_definition_can_be_vacuous() {
     let catalog = "define: {safe: alarm -> door = open, used: call -> level >= 0}
 requirements:

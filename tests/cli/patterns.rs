@@ -116,11 +116,11 @@ requirements:
 #[test]
 fn spot_gets_names_and_groupings_that_it_cannot_misread() {
     let entries = [
-        json!({"pattern": "response", "trigger": "Fault | n = 1", "response": "true"}),
+        json!({"pattern": "response", "trigger": "Fault | n = 1", "response": "first_match"}),
         json!({"ltl": "a U b U c V d"}),
     ];
     let output = on_entries(entries, &["compile", "--dialect", "spot"]);
-    assert_eq!(output.each("ltl"), [r#"G (("Fault" | "n = 1") -> F "true")"#, "((a U b) U c) R d"]);
+    assert_eq!(output.each("ltl"), [r#"G (("Fault" | "n = 1") -> F "first_match")"#, "((a U b) U c) R d"]);
     assert_eq!(on_entries([json!({"ltl": "G (a -> O b)"})], &["compile", "--dialect", "spot"]).code, 2);
 }
 

@@ -43,6 +43,12 @@ fn print_then_parse_is_the_identity() {
 }
 
 #[test]
+fn a_number_has_no_fields() {
+    let reads = |text| parse_template(text, Origin::Within(Default::default())).is_ok();
+    assert_eq!(["5 .2", "(5).a", "a .2", "a[5].2"].map(reads), [false, false, true, true]);
+}
+
+#[test]
 fn deep_nesting_does_not_overflow_the_stack() {
     let text = format!("{}a{}", "!(b & ".repeat(80_000), ")".repeat(80_000));
     let parsed = parse_template(&text, Origin::At(Sources::default().add("test", ""), 0)).unwrap();

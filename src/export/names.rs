@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
+use specpat_engine::source::deep;
 use specpat_engine::syntax::{Expr, Op, is_reserved};
 
 use super::tables::Table;
@@ -45,13 +46,13 @@ impl Names {
     /// Whether `expr` becomes one name, as opposed to an array and an index.
     fn is_whole(&self, expr: &Expr) -> bool {
         let is_fixed = |index: &Expr| !index.any(&|op| !matches!(op, Op::Int(_) | Op::Neg));
-        match (expr.op(), expr.args()) {
+        deep(|| match (expr.op(), expr.args()) {
             (Op::Index, [base, index]) => !self.table.has_arrays && is_fixed(index) && self.is_whole(base),
             (Op::Field(_), [base]) => {
                 self.is_whole(base) || (!self.table.has_fields && *base.op() == Op::Index && is_fixed(&base.args()[1]))
             }
             (op, _) => matches!(op, Op::Name(_)),
-        }
+        })
     }
 
     fn legal(&self, text: &str, has_fields: bool) -> String {

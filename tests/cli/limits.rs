@@ -75,3 +75,50 @@ fn the_aiger_export_first_becomes_true_where_the_property_fails() {
     assert_eq!(first_bad, Some(20));
     assert_eq!(folder.specpat(&["aiger", "m.smv", "--property", "0", "--output", "m.aig"]).code, 2);
 }
+
+#[test]
+fn the_time_limit_holds_while_encoding() {
+    let model = "MODULE main VAR a : unsigned word[60000]; b : unsigned word[60000]; DEFINE odd := a / b = a * b; INVARSPEC odd";
+    let folder = Folder::with(&[
+        ("m.smv", model),
+        ("c.yaml", "{model: m.smv, requirements: [{id: A, pattern: absence, condition: odd}]}"),
+    ]);
+    for arguments in [["check", "m.smv"], ["verify", "c.yaml"], ["analyze", "c.yaml"]] {
+        let output = folder.specpat(&[&arguments[..], &["--timeout", "0.2", "--format", "json"]].concat());
+        assert!(
+            output.code == 3
+                && output.stdout.contains("time limit")
+                && output.each("verdict").iter().all(|found| found == "unknown")
+        );
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused_by_name() {
+    for (rest, message) in [
+        ("VAR a : array 0..2000000000 of boolean;".to_string(), "at most 1048576 cells"),
+        ("VAR a : array 0..99999 of unsigned word[64];".to_string(), "at most 2000000 bits"),
+        (format!("VAR a : {}boolean;", "array 0..0 of ".repeat(200_000)), "at most 100 dimensions"),
+        ("VAR a : boolean; LTLSPEC H [0,20000] a".to_string(), "at most 10000"),
+        ("VAR a : m; MODULE m VAR b : m;".to_string(), "contains itself"),
+    ] {
+        let output = Folder::with(&[("m.smv", format!("MODULE main {rest}"))]).specpat(&["check", "m.smv"]);
+        assert!(output.code == 2 && output.stderr.contains(message), "{message}");
+    }
+}
+
+#[test]
+fn large_input_below_the_limits_is_judged() {
+    let chain = |line: &dyn Fn(usize) -> String| String::from_iter((1..20_000).map(line));
+    let defines = chain(&|at| format!("d{at} := (d{0} & a) | (d{0} & !a);\n", at - 1));
+    let terms = vec!["(a | !a)"; 100_000].join(" & ");
+    let model = format!(
+        "MODULE main VAR a : boolean; n : 0..2000000000; DEFINE d0 := n < 5;\n{defines}INVARSPEC d19999 INVARSPEC {terms}"
+    );
+    let own = chain(&|at| format!("  d{at}: d{0} & d{0}\n", at - 1));
+    let catalog = format!("define:\n  d0: a\n{own}requirements: [{{id: A, ctl: AG EF d19999}}]");
+    let folder = Folder::with(&[("m.smv", model), ("c.yaml", catalog)]);
+    assert_eq!(folder.specpat(&["check", "m.smv", "--format", "json"]).each("verdict"), ["fails", "holds"]);
+    assert_eq!(folder.specpat(&["diff", "c.yaml", "c.yaml", "--format", "json"]).each("verdict"), ["unchanged"]);
+    assert!(folder.specpat(&["compile", "c.yaml"]).stderr.contains("more than 2000000 parts"));
+}

@@ -249,7 +249,7 @@ impl Parser<'_> {
         let start = self.token.start;
         let mut value = self.value()?;
         loop {
-            if self.eat(".") {
+            if !matches!(value.op(), Op::Int(_)) && self.eat(".") {
                 let (class, text) = (self.token.class, self.token.text);
                 if !matches!(class, Class::Number | Class::Real) && !self.at_name() {
                     return Err(self.expected("a name"));

@@ -22,6 +22,8 @@ const COMMON_SECTIONS: [&str; 12] = [
     "INVARSPEC",
 ];
 
+const MAX_DIMENSIONS: u32 = 100;
+
 impl Parser<'_> {
     pub fn program(mut self) -> Result<Program, Vec<Diagnostic>> {
         let start = self.span_of(self.token);
@@ -193,6 +195,11 @@ impl Parser<'_> {
                 self.advance();
                 let (low, high) = self.bounds()?;
                 self.expect("of")?;
+                if self.nesting == MAX_DIMENSIONS {
+                    return Err(self
+                        .error(self.token, format!("an array can have at most {MAX_DIMENSIONS} dimensions"))
+                        .into());
+                }
                 Ok(Declared::Array { low, high, cell: Box::new(self.nested(Self::declared_type)?) })
             }
             text if text == "process" || self.at_name() && ends_here => {

@@ -45,7 +45,7 @@ fn print_then_parse_is_the_identity() {
 #[test]
 fn a_number_has_no_fields() {
     let reads = |text| parse_template(text, Origin::Within(Default::default())).is_ok();
-    assert_eq!(["5 .2", "(5).a", "a .2", "a[5].2"].map(reads), [false, false, true, true]);
+    assert_eq!(["5 .2", "(5).a", "a.2.5E5", "a .2", "a[5].2"].map(reads), [false, false, false, true, true]);
 }
 
 #[test]

@@ -23,6 +23,9 @@ pub struct EntryReader<'a> {
     pub count: usize,
 }
 
+/// A condition that has yet to be read: its hole, its key and its node.
+type Unread<'n> = (String, &'n str, &'n Node);
+
 /// What a condition may say about other steps.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reach {
@@ -230,8 +233,7 @@ impl EntryReader<'_> {
         value.map_err(|errors| self.reader.errors.extend(errors)).ok()
     }
 
-    /// The scope, and the hole, key and node of each of its conditions.
-    fn scope<'n>(&mut self, node: &'n Node) -> Option<(Scope, Vec<(String, &'n str, &'n Node)>)> {
+    fn scope<'n>(&mut self, node: &'n Node) -> Option<(Scope, Vec<Unread<'n>>)> {
         let pairs = match node.text() {
             Some(text) if text.is("global") => return Some(Default::default()),
             Some(_) => &[],

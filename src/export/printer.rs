@@ -167,7 +167,8 @@ impl<'a> Printer<'a> {
         if self.leaf(node)? {
             return Ok(());
         }
-        if self.table.proposition.is_none() && self.computes_with_words(node) {
+        let joins_truths = is_formula && (node.op().is_connective() || node.is_temporal());
+        if self.table.proposition.is_none() && !joins_truths && self.computes_with_words(node) {
             return Err(format!("{} does not compute with words as SMV does", self.table.tool));
         }
         if is_formula
@@ -179,7 +180,7 @@ impl<'a> Printer<'a> {
             return deep(|| self.node(&cases, slot, true));
         }
         let key = key(node);
-        let ahead = self.table.spelling(&format!("t{key}")).filter(|_| node.args().iter().any(|arg| looks_ahead(arg)));
+        let ahead = self.table.spelling(&format!("t{key}")).filter(|_| node.args().iter().any(looks_ahead));
         let Some(layout) = ahead.or_else(|| self.table.spelling(&key)).filter(|layout| !layout.is_empty()) else {
             let rewritten = rewrite::once(node, is_formula).ok_or_else(|| self.refusal(node))?;
             return deep(|| self.node(&rewritten, slot, is_formula));

@@ -207,8 +207,11 @@ pub fn entries() -> Vec<Value> {
         .collect()
 }
 
-/// The position after each, and for each atom the positions at which it holds, with the runs laid end to end.
-pub fn layout(runs: &[Lasso]) -> (Vec<usize>, Vec<usize>, Vec<(char, Vec<usize>)>) {
+/// An atom, and the positions at which it holds.
+type Atom = (char, Vec<usize>);
+
+/// With the runs laid end to end: where each starts, the position after each, and the atoms.
+pub fn layout(runs: &[Lasso]) -> (Vec<usize>, Vec<usize>, Vec<Atom>) {
     let (mut starts, mut successors) = (Vec::new(), Vec::new());
     for run in runs {
         let first = successors.len();
@@ -230,7 +233,7 @@ pub fn smv(runs: &[Lasso]) -> String {
     let (starts, successors, atoms) = layout(runs);
     let set = |members: &[usize]| format!("{members:?}").replace('[', "{").replace(']', "}");
     let moves: String = successors.iter().enumerate().map(|(from, to)| format!("at = {from} : {to}; ")).collect();
-    let define = |(atom, at): &(char, Vec<usize>)| {
+    let define = |(atom, at): &Atom| {
         format!("{atom} := {};\n", if at.is_empty() { "FALSE".to_string() } else { format!("at in {}", set(at)) })
     };
     let defines: String = atoms.iter().map(define).collect();

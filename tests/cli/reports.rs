@@ -68,6 +68,20 @@ fn a_failure_is_told_in_the_terms_of_its_pattern() {
 }
 
 #[test]
+fn the_run_is_a_shortest_one_on_a_small_model() {
+    let model = "MODULE main VAR t : 0..9; ask : boolean; done : boolean; reset : boolean; ASSIGN init(t) := 0; next(t) := (t + 1) mod 10;";
+    for (entry, length) in [
+        ("response, trigger: ask, response: done, scope: {between: t = 9, and: reset}", 11),
+        ("response, trigger: ask, response: done, within: 6, scope: {after: t = 2, until: reset}", 4),
+        ("bounded_existence, condition: ask, at_most: 2, scope: {after: t = 1}", 6),
+        ("precedence_chain, cause: done, effect: [ask, reset], scope: {while: t > 3}", 6),
+    ] {
+        let trace = verify(model, &format!("requirements: [{{id: A, pattern: {entry}}}]")).each("trace").remove(0);
+        assert_eq!((trace["steps"].as_array().unwrap().len(), &trace["loop"]), (length, &Value::Null), "{entry}");
+    }
+}
+
+#[test]
 fn a_vacuous_entry_names_what_never_happens() {
     for (entry, missing) in [
         ("absence, condition: other, scope: {after: n > 11}", "`n > 11` never holds, so its scope never opens"),

@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 fn notice(is_there: bool, what: &str) -> bool {
     if !is_there {
         // The test harness hides what `eprintln!` prints.
-        writeln!(std::io::stderr(), "notice: a test was skipped, since {what} is not installed").unwrap();
+        std::io::stderr()
+            .write_all(format!("notice: a test was skipped, since {what} is not installed\n").as_bytes())
+            .unwrap();
     }
     is_there
 }

@@ -28,7 +28,7 @@ impl<S: Space> Run<S> {
         Run { states: path.into_iter().map(|state| (state, None)).collect(), loop_start: None }
     }
 
-    fn last(&self) -> S::State {
+    pub fn last(&self) -> S::State {
         self.states[self.states.len() - 1].0.clone()
     }
 }
@@ -122,7 +122,7 @@ impl<S: Space> Evaluation<'_, S> {
         Ok(Some(timed.last))
     }
 
-    fn step(&mut self, into: &S::Set, via: Option<usize>, run: &mut Run<S>) -> Searched<()> {
+    pub fn step(&mut self, into: &S::Set, via: Option<usize>, run: &mut Run<S>) -> Searched<()> {
         let state = self.space.step(&run.last(), into, via)?.ok_or_else(lost)?;
         run.states.last_mut().into_iter().for_each(|last| last.1 = via);
         run.states.push((state, None));

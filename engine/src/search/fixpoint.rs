@@ -3,20 +3,27 @@
 use rustc_hash::FxHashMap;
 
 use super::evidence::Run;
+use super::shortest::Shortening;
 use super::space::{Space, Target};
 use super::{Answer, Context, Distance, Evidence, Goal, Task};
-use crate::budget::Searched;
+use crate::budget::{Budget, Searched};
 use crate::circuit::{Countdown, Lit, System, Tree, TreeId};
 use crate::source::deep;
 
 /// Sets that are kept take memory and slow down reordering, so the store starts afresh at this size.
 const MAX_KEPT: usize = 600;
 
+/// The work that a space spends in all on making runs shorter. It is ample for a small model, and no loss on a large one.
+const SHORTENING: u64 = 3_000_000;
+/// A finite run says more than a loop, even if it is this much longer.
+const FINITE_BONUS: usize = 20;
+
 /// A space, with the fixpoints that its properties share.
 pub struct Fixpoints<S: Space> {
     pub space: S,
     fair: Option<S::Set>,
     known: FxHashMap<TreeId, S::Set>,
+    shortening: u64,
 }
 
 /// The work on one task.
@@ -31,20 +38,30 @@ pub struct Evaluation<'a, S: Space> {
 
 impl<S: Space> Fixpoints<S> {
     pub fn new(space: S) -> Self {
-        Fixpoints { space, fair: None, known: FxHashMap::default() }
+        Fixpoints { space, fair: None, known: FxHashMap::default(), shortening: SHORTENING }
     }
 
-    pub fn solve(&mut self, context: Context<'_>, task: &Task) -> Searched<Answer> {
+    pub fn solve(&mut self, context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Answer> {
         if self.known.len() > MAX_KEPT {
             self.known.clear();
         }
-        let Fixpoints { space, fair, known } = self;
+        let Fixpoints { space, fair, known, shortening } = self;
         let system = &context.views[task.view].system;
         let mut evaluation = Evaluation { space, context, system, fair, known, all_fair: task.all_fair };
         match task.goal {
             Goal::Reach(lit) => evaluation.reach(Target::Condition(lit), task.evidence),
             Goal::DeadEnd => evaluation.reach(Target::DeadEnd, task.evidence),
-            Goal::Start(root) => evaluation.start(root, task.evidence),
+            Goal::Start(root) => match evaluation.start(root, task.evidence)? {
+                Answer::Yes(Some(trace)) if task.evidence == Evidence::Prefix && *shortening > 0 => {
+                    let (before, steps) =
+                        (budget.work(), trace.steps.len() - 1 + trace.loop_start.map_or(0, |_| FINITE_BONUS));
+                    let shorter = Shortening::new(&mut evaluation, budget, *shortening).run(root, steps);
+                    *shortening = shortening.saturating_sub(budget.work() - before);
+                    let answer = shorter.ok().flatten().and_then(|run| evaluation.finish(run, Evidence::Prefix).ok());
+                    Ok(answer.unwrap_or(Answer::Yes(Some(trace))))
+                }
+                answer => Ok(answer),
+            },
             Goal::Distance { from, to, longest } => evaluation.distance(from, to, longest).map(Answer::Distance),
             Goal::Count { diameter } => {
                 Ok(Answer::Count { states: space.count()?, diameter: diameter.then(|| space.diameter()).transpose()? })

@@ -63,7 +63,7 @@ fn on_sets<S: Space>(
             entry.insert(Fixpoints::new(S::new(context.aig, system, budget)?))
         }
     };
-    fixpoints.solve(context, task)
+    fixpoints.solve(context, task, budget)
 }
 
 impl Lane {

@@ -5,6 +5,7 @@ mod explicit;
 mod fixpoint;
 mod lane;
 mod sat;
+mod shortest;
 mod space;
 mod symbolic;
 

@@ -251,7 +251,8 @@ impl Parser<'_> {
         loop {
             if !matches!(value.op(), Op::Int(_)) && self.eat(".") {
                 let (class, text) = (self.token.class, self.token.text);
-                if !matches!(class, Class::Number | Class::Real) && !self.at_name() {
+                let is_number = matches!(class, Class::Number | Class::Real) && !text.contains(char::is_alphabetic);
+                if !is_number && !self.at_name() {
                     return Err(self.expected("a name"));
                 }
                 self.advance();

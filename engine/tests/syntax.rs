@@ -43,9 +43,9 @@ fn print_then_parse_is_the_identity() {
 }
 
 #[test]
-fn a_number_has_no_fields() {
+fn a_numbered_field_never_reads_as_a_real_number() {
     let reads = |text| parse_template(text, Origin::Within(Default::default())).is_ok();
-    assert_eq!(["5 .2", "(5).a", "a.2.5E5", "a .2", "a[5].2"].map(reads), [false, false, false, true, true]);
+    assert_eq!(["5 .2", "(5).2.1", "a.2.5E5", "a .2", "a[5].2"].map(reads), [false, false, false, true, true]);
 }
 
 #[test]

@@ -249,10 +249,10 @@ impl Parser<'_> {
         let start = self.token.start;
         let mut value = self.value()?;
         loop {
-            if !matches!(value.op(), Op::Int(_)) && self.eat(".") {
+            if self.eat(".") {
                 let (class, text) = (self.token.class, self.token.text);
                 let is_number = matches!(class, Class::Number | Class::Real) && !text.contains(char::is_alphabetic);
-                if !is_number && !self.at_name() {
+                if (!is_number || matches!(value.op(), Op::Int(_))) && !self.at_name() {
                     return Err(self.expected("a name"));
                 }
                 self.advance();

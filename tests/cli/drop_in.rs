@@ -131,3 +131,10 @@ fn simulation_follows_constraints_and_choices() {
         assert!(output.stdout.contains(text), "{text} is not in:\n{}", output.stdout);
     }
 }
+
+#[test]
+fn a_release_inside_another_is_echoed_with_nusmvs_brackets() {
+    let folder = Folder::with(&[("m.smv", "MODULE main VAR a : boolean; b : boolean; LTLSPEC (a V b) V a")]);
+    let output = folder.smv(&["-dcx", "m.smv"], "").stdout;
+    assert!(output.contains("-- specification !(!(!(!a U !b)) U !a)  is false"), "{output}");
+}

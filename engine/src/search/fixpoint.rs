@@ -13,8 +13,10 @@ use crate::source::deep;
 /// Sets that are kept take memory and slow down reordering, so the store starts afresh at this size.
 const MAX_KEPT: usize = 600;
 
-/// The work that a space spends in all on making runs shorter. It is ample for a small model, and no loss on a large one.
-const SHORTENING: u64 = 3_000_000;
+/// The work that a space spends in all on making runs shorter: ample up to so many latches, and beyond that no real loss.
+const SMALL_SYSTEM: usize = 16;
+const SHORTENING_SMALL: u64 = 3_000_000;
+const SHORTENING_LARGE: u64 = 300_000;
 /// A finite run says more than a loop, even if it is this much longer.
 const FINITE_BONUS: usize = 20;
 
@@ -37,8 +39,9 @@ pub struct Evaluation<'a, S: Space> {
 }
 
 impl<S: Space> Fixpoints<S> {
-    pub fn new(space: S) -> Self {
-        Fixpoints { space, fair: None, known: FxHashMap::default(), shortening: SHORTENING }
+    pub fn new(space: S, system: &System) -> Self {
+        let shortening = if system.latches.len() <= SMALL_SYSTEM { SHORTENING_SMALL } else { SHORTENING_LARGE };
+        Fixpoints { space, fair: None, known: FxHashMap::default(), shortening }
     }
 
     pub fn solve(&mut self, context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Answer> {

@@ -60,7 +60,7 @@ fn on_sets<S: Space>(
     let fixpoints = match known.entry(task.view) {
         std::collections::hash_map::Entry::Occupied(entry) => entry.into_mut(),
         std::collections::hash_map::Entry::Vacant(entry) => {
-            entry.insert(Fixpoints::new(S::new(context.aig, system, budget)?))
+            entry.insert(Fixpoints::new(S::new(context.aig, system, budget)?, system))
         }
     };
     fixpoints.solve(context, task, budget)

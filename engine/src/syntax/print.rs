@@ -78,6 +78,8 @@ fn needs_parentheses(parent: &Expr, operand: &Expr, first: bool) -> bool {
 fn nusmv_priority(expr: &Expr) -> Option<u8> {
     Some(match expr.op() {
         Op::Range => 3,
+        // These are echoed as the negation of their duals.
+        Op::Temporal(Temporal { modality: Modality::Release | Modality::Triggered, quantifier: None, .. }) => 17,
         Op::Temporal(Temporal { modality, quantifier, window }) => {
             return (!modality.is_binary() && (quantifier.is_some() || window.is_none())).then_some(8);
         }

@@ -57,10 +57,6 @@ impl Sources {
         self.files.iter().map(|file| &*file.text)
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(|file| file.name.as_str())
-    }
-
     pub fn slice(&self, span: Span) -> &str {
         self.text(span.file).get(span.range()).unwrap_or("")
     }

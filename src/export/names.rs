@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use specpat_engine::source::deep;
 use specpat_engine::syntax::{Expr, Op, is_reserved};
 
-use super::tables::Table;
+use super::tables::{NUSMV, Table};
 
 pub struct Names {
     table: &'static Table,
@@ -86,21 +86,14 @@ impl Names {
 
     /// A new name for a property or a helper, as close to `wish` as the target allows.
     pub fn fresh(&mut self, wish: &str) -> String {
-        match self.table.tool {
-            // NuSMV allows a hyphen in a name, and most ids have one.
-            "NuSMV" => {
-                let legal: String = self
-                    .legal(wish, false)
-                    .chars()
-                    .zip(wish.chars().chain(['_']))
-                    .map(|(new, old)| if old == '-' { old } else { new })
-                    .collect();
-                let is_kept = legal == wish && !wish.contains("--");
-                let name = if is_kept { legal } else { self.legal(wish, false) };
-                self.unique(if is_reserved(&name) { name + "_" } else { name })
-            }
-            _ => self.unique(self.legal(wish, false)),
+        let legal = self.legal(wish, false);
+        if self.table.tool != NUSMV.tool {
+            return self.unique(legal);
         }
+        // NuSMV allows a hyphen in a name, and most ids have one.
+        let is_kept = legal == wish.replace('-', "_") && !wish.contains("--");
+        let name = if is_kept { wish.to_string() } else { legal };
+        self.unique(if is_reserved(&name) { name + "_" } else { name })
     }
 
     pub fn renamed(&self) -> IndexMap<String, String> {

@@ -6,7 +6,7 @@ use clap::builder::styling::{AnsiColor, Style};
 
 use super::diagram::Diagram;
 use super::digest::{Digest, Item};
-use crate::report::{Illustration, Status};
+use crate::report::{Illustration, Status, clipped};
 
 /// A title or a heading longer than this is cut short; the file has the rest.
 const MAX_TITLE: usize = 160;
@@ -19,14 +19,6 @@ fn style(status: Status) -> Style {
 /// Users' text on one line, with nothing in it that a terminal or a CI runner would obey.
 pub fn plain(text: &str) -> String {
     text.split(char::is_control).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-fn clipped(text: &str, most: usize) -> String {
-    let mut text = plain(text);
-    if let Some((end, _)) = text.char_indices().nth(most) {
-        text.replace_range(end.., " ...");
-    }
-    text
 }
 
 pub fn write(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -43,7 +35,7 @@ pub fn write(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_item(item: &Item<'_>, (label_width, id_width): (usize, usize), out: &mut dyn Write) -> io::Result<()> {
-    let (style, title) = (style(item.status), clipped(item.title, MAX_TITLE));
+    let (style, title) = (style(item.status), clipped(plain(item.title), MAX_TITLE));
     let head = format!("{style}{:label_width$}{style:#}  {:id_width$}  {title}", plain(&item.label), plain(item.id));
     writeln!(out, "{}", head.trim_end())?;
     if item.has_details() {
@@ -69,7 +61,8 @@ pub fn details(item: &Item<'_>) -> Vec<String> {
 }
 
 fn table(diagram: &Diagram) -> Vec<String> {
-    let heading = ["step".to_string()].into_iter().chain(diagram.columns.iter().map(|name| clipped(name, MAX_HEADING)));
+    let heading =
+        ["step".to_string()].into_iter().chain(diagram.columns.iter().map(|name| clipped(plain(name), MAX_HEADING)));
     let rows = diagram.rows.iter().map(|row| {
         let cells = [&row.steps].into_iter().chain(&row.cells).map(|cell| plain(cell)).collect();
         (

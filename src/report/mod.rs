@@ -119,12 +119,18 @@ pub struct Quote {
     pub text: String,
 }
 
+/// `text` cut short after `most` letters, with a sign that there was more.
+pub(crate) fn clipped(mut text: String, most: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(most) {
+        text.replace_range(end.., " ...");
+    }
+    text
+}
+
 impl Quote {
     pub fn of(span: Span, sources: &Sources) -> Quote {
-        let mut text = sources.slice(span).split_whitespace().take(MAX_QUOTE).collect::<Vec<_>>().join(" ");
-        if let Some((end, _)) = text.char_indices().nth(MAX_QUOTE) {
-            text.replace_range(end.., " ...");
-        }
+        let words = sources.slice(span).split_whitespace().take(MAX_QUOTE).collect::<Vec<_>>();
+        let text = clipped(words.join(" "), MAX_QUOTE);
         Quote { place: Place::of(span, sources), id: None, text }
     }
 }

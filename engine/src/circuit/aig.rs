@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::budget::{Budget, Searched, Stop};
 
 const MAX_NODES: usize = 25_000_000;
-pub const TOO_LARGE: Stop =
+const TOO_LARGE: Stop =
     Stop::Unsupported("a model can take at most 25 million gates, and wide `*`, `/` and `mod` take the most");
 const WATCH_EVERY: usize = 1 << 15;
 

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use crate::tuning::Tuning;
+
 /// Why a question was left undecided.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -69,16 +71,26 @@ struct Meter {
     work: AtomicU64,
     next_poll: AtomicU64,
     account: Mutex<Account>,
+    tuning: Tuning,
 }
 
 /// The work meter of one search. Clones share it; only one thread spends from it at a time.
 #[derive(Clone, Default)]
 pub(crate) struct Budget(Arc<Meter>);
 
-const POLL_EVERY: u64 = 30_000;
 const MEMORY_EVERY: u64 = 2_000_000;
+const LONGEST_TURN: u64 = 50_000_000;
 
 impl Budget {
+    /// A new meter. The search that spends from it follows `tuning`, also in the length of its turns.
+    pub fn with_tuning(tuning: Tuning) -> Budget {
+        Budget(Arc::new(Meter { tuning, ..Meter::default() }))
+    }
+
+    pub fn tuning(&self) -> &Tuning {
+        &self.0.tuning
+    }
+
     pub fn set_terms(&self, terms: Terms) {
         let mut account = lock(&self.0.account);
         account.terms = terms;
@@ -115,7 +127,7 @@ impl Budget {
     fn poll(&self, work: u64) -> Searched<()> {
         let mut account = lock(&self.0.account);
         if let Some(seat) = &mut account.seat {
-            seat.offer(work);
+            seat.offer(work, self.tuning().shortest_turn);
         }
         let terms = &account.terms;
         if terms.cancel.as_ref().is_some_and(|cancel| cancel.load(Relaxed)) {
@@ -134,7 +146,7 @@ impl Budget {
             fits(terms.max_memory, 0)?;
             account.next_memory_check = work + MEMORY_EVERY;
         }
-        self.0.next_poll.store(work + POLL_EVERY, Relaxed);
+        self.0.next_poll.store(work + self.tuning().poll_work, Relaxed);
         Ok(())
     }
 
@@ -253,7 +265,7 @@ struct Seat {
 
 impl Seat {
     /// Hands the core to a search that is owed more, once this turn has lasted long enough.
-    fn offer(&mut self, work: u64) {
+    fn offer(&mut self, work: u64, shortest_turn: u64) {
         let elapsed = self.since.elapsed();
         let (turn, total) = if self.turns.by_work {
             (work - self.work, work)
@@ -261,7 +273,7 @@ impl Seat {
             (elapsed.as_nanos() as u64, self.held.as_nanos() as u64)
         };
         // Turns grow with the run, since each change of turn empties the processor's caches.
-        if turn < (total / 8).clamp(500_000, 50_000_000) {
+        if turn < (total / 8).min(LONGEST_TURN).max(shortest_turn) {
             return;
         }
         let mut table = lock(&self.turns.table);

@@ -32,6 +32,7 @@ mod search;
 pub mod source;
 pub mod syntax;
 mod temporal;
+mod tuning;
 
 pub use budget::{Searched, Stop};
 pub use check::{
@@ -42,3 +43,4 @@ pub use num_bigint::BigUint;
 pub use replay::{Counterexample, Timeline};
 pub use search::{Distance, Engine};
 pub use temporal::{Buchi, BuchiState};
+pub use tuning::Tuning;

@@ -7,18 +7,7 @@ use super::sift::Sifter;
 use super::store::{Edge, Node};
 use super::{Manager, STEP_COST};
 use crate::budget::Searched;
-
-const FIRST_COLLECTION: usize = 1 << 15;
-
-/// However long the run, a diagram with few live nodes is collected at this size.
-const MAX_IDLE_NODES: usize = 500_000;
-
-/// A small diagram is never reordered. A large one is reordered whenever it doubles.
-const SMALL: usize = 4000;
-const LARGE: usize = 20_000;
-
-/// The work of a full pass of sifting, per node and slot.
-const SIFTING_COST: u64 = 20;
+use crate::tuning::Tuning;
 
 pub struct Limits {
     /// Between operations, collect once there are this many nodes.
@@ -33,9 +22,14 @@ pub struct Limits {
     share: u64,
 }
 
-impl Default for Limits {
-    fn default() -> Limits {
-        let (collect_at, abandon_at) = (FIRST_COLLECTION, FIRST_COLLECTION * 2);
+fn grown(nodes: usize, percent: usize) -> usize {
+    nodes + nodes * percent / 100
+}
+
+impl Limits {
+    pub fn new(tuning: &Tuning) -> Limits {
+        let collect_at = tuning.first_collection;
+        let abandon_at = grown(collect_at, tuning.abandon_growth);
         Limits { collect_at, abandon_at, last_step: u64::MAX, settled_size: 0, settled_steps: 0, share: 100 }
     }
 }
@@ -67,11 +61,13 @@ impl Manager {
                 Ok(())
             }
         };
+
         let live = self.store.len();
+        let tuning = self.budget.tuning();
         // Each collection costs the cache its dead results, so the longer the run, the rarer they get.
-        let floor = (self.statistics.steps as usize / 16).clamp(FIRST_COLLECTION, MAX_IDLE_NODES);
-        self.limits.collect_at = (live * 3).max(floor);
-        self.limits.abandon_at = self.limits.collect_at * 2;
+        let floor = (self.statistics.steps as usize / 16).min(tuning.max_idle_nodes).max(tuning.first_collection);
+        self.limits.collect_at = grown(live, tuning.collection_growth).max(floor);
+        self.limits.abandon_at = grown(self.limits.collect_at, tuning.abandon_growth);
         self.store.rehash(self.store.table_size().min(self.limits.collect_at * 4));
         outcome.and(self.budget.spend(before as u64 * 8))
     }
@@ -118,10 +114,11 @@ impl Manager {
     fn reordering_allowance(&self) -> Option<u64> {
         let Limits { settled_size, settled_steps, share, .. } = self.limits;
         let live = self.store.len();
+        let tuning = self.budget.tuning();
         let earned = (self.statistics.steps - settled_steps) * STEP_COST * share / 100;
-        let full_pass = live as u64 * self.slots() as u64 * SIFTING_COST;
-        let has_grown = live > (settled_size * 2).max(LARGE);
-        (live > SMALL && (has_grown || earned > full_pass)).then_some(earned)
+        let full_pass = live as u64 * self.slots() as u64 * tuning.sifting_cost;
+        let has_grown = live > (settled_size * 2).max(tuning.always_sift_nodes);
+        (live > tuning.never_sift_nodes && (has_grown || earned > full_pass)).then_some(earned)
     }
 
     pub(super) fn reorder(&mut self, allowance: u64) -> Searched<()> {

@@ -20,6 +20,7 @@ use self::apply::Mode;
 pub use self::saturate::Local;
 use self::store::{Cache, Edge, Store};
 use crate::budget::{Budget, Searched, Stop};
+use crate::tuning::Tuning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(u32);
@@ -127,25 +128,26 @@ pub struct Manager {
     marks: query::Marks,
 }
 
-/// The work units that one step of an operation is charged, and the steps between two polls.
+/// The work units that one step of an operation is charged.
 const STEP_COST: u64 = 25;
-const POLL_STEPS: u64 = 512;
 
 impl Manager {
     /// `order` lists the slots from the top.
     pub fn new(order: Vec<u32>, budget: &Budget) -> Manager {
         let mut position_of = vec![0; order.len()];
         (0..).zip(&order).for_each(|(position, &slot)| position_of[slot as usize] = position);
+        let tuning = budget.tuning();
+        let entries = tuning.first_table_entries.max(2).next_power_of_two();
         Manager {
-            store: Store::new(),
-            cache: Cache::new(),
+            store: Store::new(entries),
+            cache: Cache::new(entries, tuning.cache_floor),
             roots: Vec::new(),
             position_of,
             slot_at: order,
             budget: budget.clone(),
             statistics: Statistics::default(),
-            limits: collect::Limits::default(),
-            next_poll: POLL_STEPS,
+            limits: collect::Limits::new(tuning),
+            next_poll: tuning.poll_steps,
             stop: None,
             partial: Vec::new(),
             marks: query::Marks::default(),
@@ -154,6 +156,10 @@ impl Manager {
 
     pub fn statistics(&self) -> Statistics {
         Statistics { peak_nodes: self.statistics.peak_nodes.max(self.store.len()), ..self.statistics }
+    }
+
+    pub fn tuning(&self) -> &Tuning {
+        self.budget.tuning()
     }
 
     pub fn slots(&self) -> usize {
@@ -190,9 +196,10 @@ impl Manager {
 
     #[cold]
     fn poll(&mut self) -> bool {
-        self.next_poll = self.statistics.steps + POLL_STEPS;
-        let room = self.store.bytes_to_grow() + self.cache.bytes_to_grow(self.store.len(), POLL_STEPS);
-        self.stop = self.budget.spend(POLL_STEPS * STEP_COST).and_then(|()| self.budget.reserve(room)).err();
+        let poll_steps = self.tuning().poll_steps;
+        self.next_poll = self.statistics.steps + poll_steps;
+        let room = self.store.bytes_to_grow() + self.cache.bytes_to_grow(self.store.len(), poll_steps);
+        self.stop = self.budget.spend(poll_steps * STEP_COST).and_then(|()| self.budget.reserve(room)).err();
         if self.store.len() >= store::MAX_NODES {
             self.stop = Some(Stop::Memory);
         }

@@ -73,8 +73,10 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new() -> Store {
-        Store { nodes: vec![Node { level: BOTTOM, low: Edge::TRUE, high: Edge::TRUE }], table: vec![0; 1 << 11] }
+    /// `entries` is the first size of the unique table.
+    pub fn new(entries: usize) -> Store {
+        debug_assert!(entries >= 2 && entries.is_power_of_two(), "places are found by masking");
+        Store { nodes: vec![Node { level: BOTTOM, low: Edge::TRUE, high: Edge::TRUE }], table: vec![0; entries] }
     }
 
     pub fn len(&self) -> usize {
@@ -165,14 +167,17 @@ struct Entry {
 pub struct Cache {
     entries: Vec<Entry>,
     misses: u64,
+    /// The cache grows as if there were at least this many nodes.
+    floor: usize,
 }
 
 const TAG_SHIFT: u32 = 30;
 const MAX_ENTRIES: usize = 1 << 24;
 
 impl Cache {
-    pub fn new() -> Cache {
-        Cache { entries: vec![Entry::default(); 1 << 11], misses: 0 }
+    pub fn new(entries: usize, floor: usize) -> Cache {
+        debug_assert!(entries.is_power_of_two(), "places are found by masking");
+        Cache { entries: vec![Entry::default(); entries], misses: 0, floor }
     }
 
     /// `operation` is below 16. No real key is all zeros, since operations settle two constants without the cache.
@@ -206,7 +211,8 @@ impl Cache {
     }
 
     fn is_due(&self, nodes: usize) -> bool {
-        let (size, nodes) = (self.entries.len(), nodes.max(1 << 14));
+        let size = self.entries.len();
+        let nodes = nodes.max(self.floor);
         // A cache beyond the number of nodes pays only when an operation keeps recomputing what it has lost.
         let refills = if size < nodes { 1 } else { 24 * (size / nodes).pow(2) };
         size < MAX_ENTRIES && self.misses > (size * refills) as u64

@@ -5,8 +5,14 @@ use oxidd::{BooleanFunction, BooleanFunctionQuant, Manager as _, ManagerRef};
 
 use super::{Bdd, Local, Manager, Stage, Var};
 use crate::budget::{Budget, Stop, Terms};
+use crate::tuning::Tuning;
 
 const SLOTS: usize = 5;
+
+/// Every other seed collects, sifts and abandons operations all the time.
+fn budget(seed: u64) -> Budget {
+    Budget::with_tuning(if seed.is_multiple_of(2) { Tuning::default() } else { Tuning::minimal() })
+}
 
 fn all_vars() -> impl Iterator<Item = Var> {
     (0..SLOTS).flat_map(|slot| [Var::now(slot), Var::next(slot)])
@@ -26,8 +32,7 @@ fn operations_agree_with_oxidd() {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut order: Vec<u32> = (0..SLOTS as u32).collect();
         random.shuffle(&mut order);
-        let (mut manager, oracle) =
-            (Manager::new(order, &Budget::default()), oxidd::bdd::new_manager(1 << 18, 1 << 12, 1));
+        let (mut manager, oracle) = (Manager::new(order, &budget(seed)), oxidd::bdd::new_manager(1 << 18, 1 << 12, 1));
         let mut pool: Vec<(Bdd, BDDFunction)> = oracle.with_manager_exclusive(|oracle| {
             oracle.add_vars(2 * SLOTS as u32);
             all_vars().map(|var| (manager.cube([var]), BDDFunction::var(oracle, var.0).unwrap())).collect()
@@ -77,7 +82,7 @@ fn function(manager: &mut Manager, random: &mut fastrand::Rng, vars: &[Var], ter
 fn images_and_saturation_agree_with_plain_search() {
     for seed in 0..60 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut manager = Manager::new((0..SLOTS as u32).collect(), &Budget::default());
+        let mut manager = Manager::new((0..SLOTS as u32).collect(), &budget(seed));
         let state: Vec<Var> = (0..SLOTS).map(Var::now).collect();
         let start = function(&mut manager, &mut random, &state, 2);
         let members = |manager: &Manager, set: &Bdd| -> Vec<usize> {
@@ -150,6 +155,16 @@ fn reordering_rescues_a_bad_order() {
     let equal = far_apart(&mut manager, 40).unwrap();
     assert_eq!(manager.count(&equal, 80), (1u64 << 40).into());
     assert!(manager.statistics().peak_nodes < 2_000_000);
+}
+
+#[test]
+fn minimal_tuning_collects_and_sifts_a_tiny_diagram() {
+    let mut manager = Manager::new((0..6).collect(), &Budget::with_tuning(Tuning::minimal()));
+    let equal = far_apart(&mut manager, 3).unwrap();
+
+    assert_eq!(manager.count(&equal, 6), 8u8.into());
+    assert!(manager.statistics().collections > 0);
+    assert!(manager.statistics().reorderings > 0);
 }
 
 #[test]

@@ -9,9 +9,6 @@ use crate::budget::{Searched, Stop};
 use crate::circuit::{Countdown, Lit, Tree, TreeId};
 use crate::source::deep;
 
-/// A loop that never gets there says more than a run of this many steps that does not get there in time.
-const LONG_WAIT: u32 = 50;
-
 pub struct Run<S: Space> {
     /// Each state, with the justice condition that the step leaving it has to meet.
     states: Vec<(S::State, Option<usize>)>,
@@ -100,7 +97,8 @@ impl<S: Space> Evaluation<'_, S> {
             run.states.extend(path.into_iter().skip(1).map(|state| (state, None)));
             return Ok(Some(timed.exit));
         }
-        if timed.steps > LONG_WAIT && timed.last == timed.stay {
+        // A loop that never gets there says more than a long run that does not get there in time.
+        if timed.steps > self.tuning.long_wait && timed.last == timed.stay {
             let (_, forever) = self.always(&stay, &[])?;
             if self.space.contains(&forever, &run.last()) {
                 return self.lasso(&forever, &[], run).map(|()| None);

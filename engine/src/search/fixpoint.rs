@@ -9,14 +9,11 @@ use super::{Answer, Context, Distance, Evidence, Goal, Task};
 use crate::budget::{Budget, Searched};
 use crate::circuit::{Countdown, Lit, System, Tree, TreeId};
 use crate::source::deep;
+use crate::tuning::Tuning;
 
-/// Sets that are kept take memory and slow down reordering, so the store starts afresh at this size.
-const MAX_KEPT: usize = 600;
-
-/// The work that a space spends in all on making runs shorter: ample up to so many latches, and beyond that no real loss.
+/// A system of up to this many latches gets ample work for making runs shorter. Beyond that, less is no real loss.
 const SMALL_SYSTEM: usize = 16;
-const SHORTENING_SMALL: u64 = 3_000_000;
-const SHORTENING_LARGE: u64 = 300_000;
+
 /// A finite run says more than a loop, even if it is this much longer.
 const FINITE_BONUS: usize = 20;
 
@@ -33,24 +30,28 @@ pub struct Evaluation<'a, S: Space> {
     pub space: &'a mut S,
     pub context: Context<'a>,
     pub system: &'a System,
+    pub tuning: &'a Tuning,
     fair: &'a mut Option<S::Set>,
     known: &'a mut FxHashMap<TreeId, S::Set>,
     all_fair: bool,
 }
 
 impl<S: Space> Fixpoints<S> {
-    pub fn new(space: S, system: &System) -> Self {
-        let shortening = if system.latches.len() <= SMALL_SYSTEM { SHORTENING_SMALL } else { SHORTENING_LARGE };
+    pub fn new(space: S, system: &System, tuning: &Tuning) -> Self {
+        let shortening =
+            if system.latches.len() <= SMALL_SYSTEM { tuning.shortening_work } else { tuning.shortening_work / 10 };
         Fixpoints { space, fair: None, known: FxHashMap::default(), shortening }
     }
 
     pub fn solve(&mut self, context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Answer> {
-        if self.known.len() > MAX_KEPT {
+        let tuning = budget.tuning();
+        // Sets that are kept take memory and slow down reordering.
+        if self.known.len() > tuning.kept_sets {
             self.known.clear();
         }
         let Fixpoints { space, fair, known, shortening } = self;
         let system = &context.views[task.view].system;
-        let mut evaluation = Evaluation { space, context, system, fair, known, all_fair: task.all_fair };
+        let mut evaluation = Evaluation { space, context, system, tuning, fair, known, all_fair: task.all_fair };
         match task.goal {
             Goal::Reach(lit) => evaluation.reach(Target::Condition(lit), task.evidence),
             Goal::DeadEnd => evaluation.reach(Target::DeadEnd, task.evidence),

@@ -10,6 +10,7 @@ use super::{Answer, Context, Task, sat};
 use crate::bdd;
 use crate::budget::{Budget, Searched, Stop};
 use crate::circuit::Lit;
+use crate::tuning::Tuning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
@@ -60,7 +61,7 @@ fn on_sets<S: Space>(
     let fixpoints = match known.entry(task.view) {
         std::collections::hash_map::Entry::Occupied(entry) => entry.into_mut(),
         std::collections::hash_map::Entry::Vacant(entry) => {
-            entry.insert(Fixpoints::new(S::new(context.aig, system, budget)?, system))
+            entry.insert(Fixpoints::new(S::new(context.aig, system, budget)?, system, budget.tuning()))
         }
     };
     fixpoints.solve(context, task, budget)
@@ -68,9 +69,13 @@ fn on_sets<S: Space>(
 
 impl Lane {
     pub fn new(engine: Engine) -> Lane {
+        Lane::with_tuning(engine, Tuning::default())
+    }
+
+    pub fn with_tuning(engine: Engine, tuning: Tuning) -> Lane {
         Lane {
             engine,
-            budget: Budget::default(),
+            budget: Budget::with_tuning(tuning),
             symbolic: Default::default(),
             explicit: Default::default(),
             retired: Default::default(),

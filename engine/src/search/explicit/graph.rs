@@ -17,8 +17,7 @@ const MAX_EDGES: usize = 60_000_000;
 /// With more initial states or late valuations than this, or more work for each state, diagrams do better.
 const MAX_FAN: usize = 1 << 16;
 
-/// In a race, the graph may take this much memory at once, and then about 25 MB more for each second.
-const FREE_BYTES: usize = 32 << 20;
+/// In a race, the graph may take `Tuning::free_graph_bytes` at once, and then about 25 MB more for each second.
 const WAIT_PER_BYTE: u64 = 40;
 
 const TOO_LARGE: Stop = Stop::Unsupported("the model has too many states or inputs to list them one by one");
@@ -282,7 +281,7 @@ impl Graph {
         }
         // Most graphs that grow large are beaten by another engine, so beyond some size it grows only as those take long.
         let bytes = self.cores.len() * 8 + self.parents.len() * 12 + self.edges.len() * 8 + self.marks.len() * 4;
-        self.budget.let_others_lead(bytes.saturating_sub(FREE_BYTES) as u64 * WAIT_PER_BYTE);
+        self.budget.let_others_lead(bytes.saturating_sub(self.budget.tuning().free_graph_bytes) as u64 * WAIT_PER_BYTE);
         self.budget.reserve(if self.parents.len() + LANES > self.table.capacity() {
             self.table.capacity() * 10
         } else {

@@ -11,12 +11,6 @@ use crate::sat::{Sat, Solver};
 /// A set of states, as sorted literals of latches. As a lemma, it is a set that cannot be reached.
 type Cube = Vec<Lit>;
 
-/// A solver is rebuilt after this many temporary clauses, which pile up in it.
-const RECYCLE_AFTER: usize = 500;
-
-/// Generalisation ends once this many literals in a row could not be dropped.
-const MAX_FAILED_DROPS: usize = 8;
-
 /// Covers the states that can be reached in at most as many steps as its index.
 struct Frame {
     /// The lemmas that hold up to this frame and no further.
@@ -107,7 +101,7 @@ impl Ic3<'_> {
 
     /// Whether no state of the frame before `level`, outside `cube`, steps into it. If so, gives the part that matters.
     fn blocked(&mut self, cube: &[Lit], level: usize) -> Searched<Option<Cube>> {
-        if self.frames[level - 1].questions > RECYCLE_AFTER {
+        if self.frames[level - 1].questions > self.budget.tuning().solver_questions {
             (self.frames[level - 1].solver, self.frames[level - 1].questions) = (self.solver(level - 1), 0);
         }
         let mut ordered = cube.to_vec();
@@ -192,7 +186,7 @@ impl Ic3<'_> {
         let mut failures = 0;
         for lit in candidates {
             let smaller: Cube = cube.iter().copied().filter(|&other| other != lit).collect();
-            if smaller.len() < cube.len() && failures < MAX_FAILED_DROPS && !self.has_start(&smaller) {
+            if smaller.len() < cube.len() && failures < self.budget.tuning().failed_drops && !self.has_start(&smaller) {
                 (cube, failures) = self.blocked(&smaller, level)?.map_or((cube, failures + 1), |core| (core, 0));
             }
         }

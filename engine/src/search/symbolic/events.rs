@@ -11,9 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::budget::{Budget, Searched};
 use crate::circuit::{Aig, LeafKind, Lit, Rewrite, System, Walker};
 
-/// A split is worth having if its parts change, on average, at most this share of what the whole does.
-const MAX_CHANGED_PERCENT: usize = 60;
-
 /// A selector has at most this many bits, and only this many are tried.
 const MAX_SELECTOR_BITS: usize = 9;
 const MAX_SELECTORS: usize = 6;
@@ -85,7 +82,7 @@ impl Splitter<'_> {
     fn is_gain<'a>(&self, whole: &Alternative, parts: impl ExactSizeIterator<Item = &'a Alternative>) -> bool {
         let (count, before) = (parts.len(), whole.kept.count_zeroes(..));
         let after: usize = parts.map(|part| part.kept.count_zeroes(..)).sum();
-        count > 1 && after * 100 <= before * count * MAX_CHANGED_PERCENT && before > 0
+        count > 1 && after * 100 <= before * count * self.budget.tuning().event_percent && before > 0
     }
 
     /// The registers that most conjuncts read, with their current or input leaves.

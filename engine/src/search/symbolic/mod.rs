@@ -17,9 +17,6 @@ use crate::bdd::{self, Bdd, Local};
 use crate::budget::{Budget, Searched};
 use crate::circuit::{Aig, BitTrace, Lit, System};
 
-/// Rings save a second search for a trace, but past this size they slow down every collection and reordering.
-const MAX_RING_NODES: usize = 20_000;
-
 pub struct Symbolic {
     diagrams: Diagrams,
     /// The states at each distance from the start, as far as they have been needed, and their union.
@@ -82,7 +79,7 @@ impl Symbolic {
         let manager = &mut self.diagrams.manager;
         let (ring, reached) = (manager.minus(&image, &self.reached)?, manager.or(&image, &self.reached)?);
         self.frontier = manager.restrict(&ring, &self.reached.not())?;
-        if self.within_rings == self.reached && self.ring_nodes < MAX_RING_NODES && !ring.is_false() {
+        if self.within_rings == self.reached && self.ring_nodes < manager.tuning().ring_nodes && !ring.is_false() {
             self.ring_nodes += manager.size(&ring);
             self.within_rings = reached.clone();
             self.rings.push(ring.clone());

@@ -5,12 +5,6 @@ use fixedbitset::FixedBitSet;
 use crate::bdd::{Bdd, Manager, Stage, Var};
 use crate::budget::Searched;
 
-/// Conjuncts are merged into a cluster until it has this many nodes.
-const CLUSTER_NODES: usize = 5000;
-
-/// What merging all clusters within the reachable states may cost. One piece makes backward search far quicker.
-const WHOLE_NODES: u64 = 100_000;
-
 /// What the slots stand for. Those of latches come first, then inputs, then choices.
 #[derive(Clone, Copy)]
 pub struct Layout {
@@ -91,9 +85,10 @@ impl Relation {
 
     /// The steps from the states of `care` as one diagram, if that is small.
     fn in_one_piece(&self, manager: &mut Manager, care: &Bdd) -> Searched<Option<Bdd>> {
+        let max_steps = manager.tuning().monolithic_steps;
         let mut whole = care.clone();
         for cluster in self.clusters() {
-            let Some(more) = manager.small_and(&whole, cluster, WHOLE_NODES)? else { return Ok(None) };
+            let Some(more) = manager.small_and(&whole, cluster, max_steps)? else { return Ok(None) };
             whole = more;
         }
         Ok(Some(whole))
@@ -170,7 +165,7 @@ impl Merger<'_> {
             .copied()
             .filter(|var| var.slot() >= self.layout.first_choice && a.support.contains(var))
             .collect();
-        let limit = CLUSTER_NODES * if shared.is_empty() { 1 } else { 4 };
+        let limit = self.manager.tuning().cluster_nodes * if shared.is_empty() { 1 } else { 4 };
         let relation = self.manager.small_and(&a.relation, &b.relation, limit as u64 * 3)?;
         let Some(relation) = relation.filter(|relation| self.manager.size(relation) <= limit) else { return Ok(None) };
         shared.iter().for_each(|var| self.readers[var.slot()] -= 1);

@@ -11,11 +11,11 @@ use specpat_engine::syntax::{Expr, Modality};
 use specpat_engine::{Claim, Satisfied, Searched, Theory};
 
 use super::examples::wrong_examples;
-use super::{Workspace, finding_for, quote, vacuity};
+use super::{Workspace, quote, subject_of, vacuity};
 use crate::catalog::{Body, Condition, Entry};
 use crate::input::BadInput;
 use crate::report::{
-    Consistency, Finding, Place, Problem, ProblemKind, Quote, Remark, RemarkKind, Report, Run, Verdict,
+    Analyzed, Consistency, Place, Problem, ProblemKind, Quote, Remark, RemarkKind, Report, Run, Standing, Verdict,
 };
 
 /// The time for each question after the first, unless the user gives one. There are thousands of them.
@@ -33,7 +33,7 @@ pub struct Analyze {
 /// An entry that takes part. Its own formula has the same index as it does.
 struct Member<'a> {
     entry: &'a Entry,
-    finding: &'a mut Finding,
+    finding: &'a mut Analyzed,
     /// The formula which says that no run tests it, and the words for that.
     untested: Option<(usize, String)>,
 }
@@ -51,24 +51,25 @@ struct Analysis<'a> {
     members: Vec<Member<'a>>,
     everyone: Vec<usize>,
     sources: &'a Sources,
-    report: Report,
+    report: Report<Analyzed>,
 }
 
 impl Workspace {
     /// Looks for conflicts, dead entries and redundant ones.
-    pub fn analyze(&mut self, path: &Path, how: Analyze) -> Result<Report, BadInput> {
+    pub fn analyze(&mut self, path: &Path, how: Analyze) -> Result<Report<Analyzed>, BadInput> {
         let catalog = self.open(path, None)?;
         let (mut model, sources) = (catalog.signals()?, &self.sources);
         let problems = wrong_examples(catalog.entries(), &mut model, sources)?;
-        let mut results: Vec<Finding> = catalog.entries().map(|entry| finding_for(entry, sources)).collect();
+        let mut results: Vec<Analyzed> =
+            catalog.entries().map(|entry| Analyzed::new(subject_of(entry, sources))).collect();
         let (mut members, mut formulas) = (Vec::new(), Vec::new());
         for (entry, finding) in catalog.entries().zip(&mut results) {
             match entry.linear() {
                 _ if entry.expect == Verdict::Fails => {
-                    finding.conclude(Verdict::LeftOut, "It is expected to fail, so it demands nothing.")
+                    finding.conclude(Standing::LeftOut, "It is expected to fail, so it demands nothing.")
                 }
                 None => finding
-                    .conclude(Verdict::LeftOut, "It speaks of several runs at once, which only a model can settle."),
+                    .conclude(Standing::LeftOut, "It speaks of several runs at once, which only a model can settle."),
                 Some(ltl) => {
                     formulas.push(model.formula(&ltl, Logic::Ltl)?);
                     members.push(Member { entry, finding, untested: None });
@@ -82,7 +83,8 @@ impl Workspace {
         if analysis.members.is_empty() {
             analysis.report.undecided.push("No entry can take part, so nothing was analyzed.".to_string());
         }
-        if analysis.consistency() {
+        let is_consistent = analysis.consistency();
+        if is_consistent {
             analysis.theory.options_mut().timeout.get_or_insert(PATIENCE);
             awaited.iter().for_each(|awaited| analysis.occurrence(awaited));
             (0..analysis.members.len()).filter(|_| !how.skip_dead).for_each(|index| analysis.liveness(index));
@@ -92,7 +94,7 @@ impl Workspace {
         }
         let report = analysis.report;
         // After a conflict, nothing is said about the entries that have no part in it.
-        results.retain(|finding| finding.verdict.is_some());
+        results.retain(|finding| is_consistent || finding.standing.is_some());
         Ok(Report { results, ..report })
     }
 }
@@ -165,14 +167,14 @@ impl Analysis<'_> {
     }
 
     fn consistency(&mut self) -> bool {
-        let mut found = Consistency::default();
         let outcome = self.theory.satisfy(&[], &self.everyone).and_then(|outcome| {
+            let found;
             match outcome {
                 Satisfied::By(example) => {
                     let trace = self.theory.trace(&example, self.everyone.iter().copied().map(Claim::that))?;
-                    found.witness = Some(Run::new(self.theory.model(), &trace));
+                    found = Consistency::Witness(Box::new(Run::new(self.theory.model(), &trace)));
                     self.theory.start_from(&example);
-                    self.members.iter_mut().for_each(|member| member.finding.verdict = Some(Verdict::Consistent));
+                    self.members.iter_mut().for_each(|member| member.finding.standing = Some(Standing::Consistent));
                 }
                 Satisfied::Never(conflict) => {
                     let message = format!(
@@ -180,22 +182,24 @@ impl Analysis<'_> {
                         self.listed(&conflict)
                     );
                     let constraints = self.quotes(&conflict);
-                    found.conflict = Some(constraints.iter().filter_map(|quote| quote.id.clone()).collect());
-                    conflict.iter().for_each(|&index| self.members[index].finding.verdict = Some(Verdict::Conflicting));
+                    found = Consistency::Conflict(constraints.iter().filter_map(|quote| quote.id.clone()).collect());
+                    conflict
+                        .iter()
+                        .for_each(|&index| self.members[index].finding.standing = Some(Standing::Conflicting));
                     self.report.problems.extend(constraints.first().map(|first| Problem {
                         constraints: constraints.clone(),
                         ..Problem::at(ProblemKind::Conflict, first.place.clone(), message)
                     }));
                 }
             }
-            Ok(found.witness.is_some())
+            Ok(found)
         });
-        found.consistent = outcome
+        let found = outcome
             .inspect_err(|stop| {
                 self.report.undecided.push(format!("Whether the entries are consistent is unknown: {stop}."))
             })
-            .ok();
-        self.report.consistency.insert(found).consistent == Some(true)
+            .unwrap_or(Consistency::Unknown);
+        matches!(self.report.overall.consistency.insert(found), Consistency::Witness(_))
     }
 
     fn occurrence(&mut self, Awaited { formula, condition, users }: &Awaited<'_>) {
@@ -214,13 +218,13 @@ impl Analysis<'_> {
 
     fn liveness(&mut self, index: usize) {
         let Member { entry, untested, .. } = &self.members[index];
-        let expected = (entry.expect == Verdict::Vacuous).then_some(Verdict::Dead);
+        let is_expected = entry.expect == Verdict::Vacuous;
         let Some((untested, missing)) = untested.clone() else { return };
         match self.blockers(Claim::against(untested), None) {
             Ok(None) => {}
             Ok(Some(blamed)) => {
                 let finding = &mut *self.members[index].finding;
-                (finding.verdict, finding.expected) = (Some(Verdict::Dead), expected);
+                finding.standing = Some(Standing::Dead { is_expected });
                 self.remark(
                     index,
                     RemarkKind::Dead,
@@ -228,9 +232,7 @@ impl Analysis<'_> {
                     &blamed,
                 );
             }
-            Err(stop) => self.members[index]
-                .finding
-                .conclude(Verdict::Unknown, format!("Whether it is dead is undecided: {stop}.")),
+            Err(stop) => self.members[index].finding.leave_open(format!("Whether it is dead is undecided: {stop}.")),
         }
     }
 
@@ -238,7 +240,7 @@ impl Analysis<'_> {
         let mut twins = FxHashMap::<_, Vec<usize>>::default();
         self.everyone.iter().for_each(|&index| twins.entry(self.theory.fingerprint(index)).or_default().push(index));
         for index in 0..self.members.len() {
-            let is_open = self.members[index].finding.verdict == Some(Verdict::Consistent);
+            let is_open = self.members[index].finding.standing == Some(Standing::Consistent);
             let twin = twins[&self.theory.fingerprint(index)].iter().copied().find(|&other| other != index);
             // A dead entry follows from what blocks it, which has been said.
             let found = match twin {
@@ -257,13 +259,12 @@ impl Analysis<'_> {
                     self.remark(index, kind, message, &others);
                     let finding = &mut *self.members[index].finding;
                     if is_open {
-                        (finding.verdict, finding.expected) =
-                            (Some(Verdict::Redundant), deny.then_some(Verdict::Consistent));
+                        finding.standing = Some(Standing::Redundant { is_denied: deny });
                     }
                 }
-                Err(stop) => self.members[index]
-                    .finding
-                    .conclude(Verdict::Unknown, format!("Whether it is redundant is undecided: {stop}.")),
+                Err(stop) => {
+                    self.members[index].finding.leave_open(format!("Whether it is redundant is undecided: {stop}."))
+                }
             }
         }
     }

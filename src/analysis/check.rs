@@ -5,12 +5,12 @@ use std::path::Path;
 use specpat_engine::model::Property;
 use specpat_engine::source::Sources;
 use specpat_engine::syntax::ast::Kind;
-use specpat_engine::{Checker, Distance, Query, Verdict as Outcome};
+use specpat_engine::{Checker, Query, Verdict as Outcome};
 
 use super::health::Examination;
 use super::{Workspace, evidence, unjudged};
 use crate::input::{self, BadInput};
-use crate::report::{Cell, Finding, Place, Report, Verdict};
+use crate::report::{Answer, CheckedProperty, Place, PropertyKind, Report, Subject, Verdict};
 
 impl Workspace {
     /// Checks the properties in an SMV file. `observe` sees the checker when its work is done.
@@ -19,7 +19,7 @@ impl Workspace {
         path: &Path,
         count_states: bool,
         observe: impl FnOnce(Checker),
-    ) -> Result<Report, BadInput> {
+    ) -> Result<Report<CheckedProperty>, BadInput> {
         let model = input::read_model(path, &mut self.sources)?;
         let properties = model.properties.clone();
         let findings = Vec::from_iter(
@@ -30,7 +30,7 @@ impl Workspace {
         });
         let (queries, mut checker) = match prepared {
             Ok(prepared) => prepared,
-            Err(errors) => return unjudged(findings, errors.into()),
+            Err(errors) => return unjudged(findings, CheckedProperty::give_up, errors.into()),
         };
         let report = check(&mut checker, &queries, findings, &path.display().to_string(), count_states, &self.sources);
         observe(checker);
@@ -38,25 +38,32 @@ impl Workspace {
     }
 }
 
-fn finding(number: usize, property: &Property, sources: &Sources) -> Finding {
+fn finding(number: usize, property: &Property, sources: &Sources) -> CheckedProperty {
     let context = if property.instance.is_empty() { String::new() } else { format!(" IN {}", property.instance) };
-    Finding {
+    let kind = match property.kind {
+        Kind::Ctl => PropertyKind::Ctl,
+        Kind::Compute => PropertyKind::Compute,
+        Kind::Ltl => PropertyKind::Ltl,
+        Kind::Psl => PropertyKind::Psl,
+        Kind::Invariant => PropertyKind::Invariant,
+    };
+    let subject = Subject {
         id: property.name.clone().unwrap_or_else(|| number.to_string()),
-        kind: Some(["ctl", "compute", "ltl", "psl", "invar"][property.kind as usize].to_string()),
         place: Some(Place::of(property.written.span(), sources)),
         formula: Some(format!("{}{context}", property.written)),
-        ..Finding::default()
-    }
+        ..Subject::default()
+    };
+    CheckedProperty::new(subject, kind)
 }
 
 fn check(
     checker: &mut Checker,
     queries: &[Query],
-    findings: Vec<Finding>,
+    findings: Vec<CheckedProperty>,
     model: &str,
     count_states: bool,
     sources: &Sources,
-) -> Report {
+) -> Report<CheckedProperty> {
     let properties = checker.model().properties.clone();
     let mut report = Report::default();
     let mut examination = Examination { checker, model, sources, report: &mut report };
@@ -71,15 +78,13 @@ fn check(
     for ((property, mut finding), outcome) in properties.iter().zip(findings).zip(checker.check(queries)) {
         let is_tested = if property.kind == Kind::Invariant { states.has_start } else { has_run != Some(false) };
         match outcome {
-            Outcome::Holds(_) if is_tested => finding.verdict = Some(Verdict::Holds),
+            Outcome::Holds(_) if is_tested => finding.answer = Some(Answer::Verdict(Verdict::Holds)),
             Outcome::Holds(_) => finding.conclude(Verdict::Vacuous, "It holds only because the model has no run."),
             Outcome::Fails(found) => {
-                finding.verdict = Some(Verdict::Fails);
-                evidence::attach(&mut finding, checker.model_mut(), &property.formula, &found, None);
+                finding.answer = Some(Answer::Verdict(Verdict::Fails));
+                (finding.trace, finding.reason) = evidence::of(checker.model_mut(), &property.formula, &found, None);
             }
-            Outcome::Distance(Distance::Steps(steps)) => finding.value = Some(Cell::Int(steps as i64)),
-            Outcome::Distance(Distance::Infinite) => finding.value = Some(Cell::Text("infinity".into())),
-            Outcome::Distance(Distance::Undefined) => finding.value = Some(Cell::Text("undefined".into())),
+            Outcome::Distance(distance) => finding.answer = Some(Answer::Value(distance)),
             Outcome::Unknown(stop) => finding.give_up(&stop),
         }
         report.results.push(finding);
@@ -89,7 +94,7 @@ fn check(
     }
     if count_states {
         match checker.reachable(false) {
-            Ok(reachable) => report.reachable_states = Some(reachable.states.to_string()),
+            Ok(reachable) => report.overall.reachable_states = Some(reachable.states.to_string()),
             Err(stop) => report.undecided.push(format!("The number of reachable states is unknown: {stop}.")),
         }
     }

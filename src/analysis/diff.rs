@@ -9,11 +9,11 @@ use specpat_engine::syntax::ast::{Item, Name, Role};
 use specpat_engine::syntax::{Expr, Op, Origin, parse_type};
 use specpat_engine::{Claim, Satisfied, Searched, Theory};
 
-use super::{Workspace, finding_for};
+use super::{Workspace, subject_of};
 use crate::catalog::{self, Catalog, Entry};
 use crate::export::meaning;
 use crate::input::BadInput;
-use crate::report::{Finding, Report, Run, Verdict};
+use crate::report::{Change, Compared, EntryKind, Report, Run};
 
 /// One version, with its entries by id. An assumption and a requirement are never the same entry.
 struct Version<'a> {
@@ -92,7 +92,7 @@ fn common_model(versions: &[Version<'_>; 2]) -> Checked<Model> {
 
 impl Workspace {
     /// Says of each entry how its meaning has changed. Any change but those `allowed` fails the run.
-    pub fn diff(&mut self, old: &Path, new: &Path, allowed: &[Verdict]) -> Result<Report, BadInput> {
+    pub fn diff(&mut self, old: &Path, new: &Path, allowed: &[Change]) -> Result<Report<Compared>, BadInput> {
         let catalogs = BadInput::collect([old, new].map(|path| self.open(path, None)))?;
         let mut versions = [Version::new("old", &catalogs[0])?, Version::new("new", &catalogs[1])?];
         let (mut common, mut formulas, mut pairs) = (common_model(&versions)?, Vec::new(), Vec::new());
@@ -102,12 +102,14 @@ impl Workspace {
         for key in keys {
             let entries = versions.each_ref().map(|version| version.entries.get(&key).copied());
             let Some(latest) = entries[1].or(entries[0]) else { continue };
-            let mut finding =
-                Finding { kind: key.0.then(|| "assumption".to_string()), ..finding_for(latest, &self.sources) };
+            let mut finding = Compared::new(
+                subject_of(latest, &self.sources),
+                if key.0 { EntryKind::Assumption } else { EntryKind::Requirement },
+            );
             match entries {
                 [Some(old), Some(new)] if old.expect != new.expect => {
                     finding.conclude(
-                        Verdict::Incomparable,
+                        Change::Incomparable,
                         format!("Its `expect` has changed from {} to {}.", old.expect.word(), new.expect.word()),
                     );
                 }
@@ -120,16 +122,15 @@ impl Workspace {
                         formulas
                             .extend([versions[0].formula(&was, &mut common)?, versions[1].formula(&is, &mut common)?]);
                     }
-                    (None, None) if same_ctl(&mut versions, [old, new]) => finding.verdict = Some(Verdict::Unchanged),
-                    _ => finding.conclude(
-                        Verdict::Unknown,
-                        format!(
+                    (None, None) if same_ctl(&mut versions, [old, new]) => finding.change = Some(Change::Unchanged),
+                    _ => {
+                        finding.reason = Some(format!(
                             "Its CTL form has changed, and single runs cannot compare that. It was: {}",
                             meaning(old)
-                        ),
-                    ),
+                        ))
+                    }
                 },
-                [old, _] => finding.verdict = Some(if old.is_some() { Verdict::Removed } else { Verdict::Added }),
+                [old, _] => finding.change = Some(if old.is_some() { Change::Removed } else { Change::Added }),
             }
             results.push(finding);
         }
@@ -141,7 +142,7 @@ impl Workspace {
         }
         results
             .iter_mut()
-            .for_each(|finding| finding.expected = finding.verdict.filter(|verdict| allowed.contains(verdict)));
+            .for_each(|finding| finding.is_allowed = finding.change.is_some_and(|change| allowed.contains(&change)));
         Ok(Report { results, ..Report::default() })
     }
 }
@@ -187,8 +188,8 @@ impl Comparison {
         Ok(Some(Run::of(&self.model, &trace, read.into_iter().collect()).captioned(caption)))
     }
 
-    fn judge(&mut self, finding: &mut Finding, first: usize, [old, new]: [&Entry; 2]) -> Searched<()> {
-        finding.verdict = Some(Verdict::Unchanged);
+    fn judge(&mut self, finding: &mut Compared, first: usize, [old, new]: [&Entry; 2]) -> Searched<()> {
+        finding.change = Some(Change::Unchanged);
         if self.theory.fingerprint(first) == self.theory.fingerprint(first + 1) {
             return Ok(());
         }
@@ -196,9 +197,9 @@ impl Comparison {
         let gained = self.separating(first + 1, first, "This run broke the old version, and meets the new one:")?;
         let verdict = match (&lost, &gained) {
             (None, None) => return Ok(()),
-            (Some(_), None) => Verdict::Stronger,
-            (None, Some(_)) => Verdict::Weaker,
-            (Some(_), Some(_)) => Verdict::Incomparable,
+            (Some(_), None) => Change::Stronger,
+            (None, Some(_)) => Change::Weaker,
+            (Some(_), Some(_)) => Change::Incomparable,
         };
         let (was, is) = (meaning(old), meaning(new));
         finding.conclude(

@@ -5,7 +5,7 @@ use specpat_engine::{Counterexample, Timeline};
 
 use super::narrate::Story;
 use crate::catalog::Entry;
-use crate::report::{Finding, Run};
+use crate::report::Run;
 
 /// A loop is written out for up to this many steps, if that shows the whole failure.
 const MAX_UNROLLED: usize = 60;
@@ -37,7 +37,9 @@ pub fn annotated(
     run.focus = model.support([formula.expr()]).into_iter().map(|var| model.variable(var).name.clone()).collect();
     let Some(story) = entry.and_then(|entry| Story::new(entry, model, trace)) else { return (run, None) };
     let (reason, marks) = story.failure().unzip();
-    (Run { conditions: story.hidden_conditions(), marks: marks.unwrap_or_default(), ..run }, reason)
+    story.add_hidden_conditions(&mut run);
+    run.marks = marks.unwrap_or_default();
+    (run, reason)
 }
 
 /// A run that only the variables of `formula` take part in.
@@ -46,17 +48,15 @@ pub fn sketch(model: &mut Model, trace: &Trace, formula: &Formula, entry: &Entry
     annotated(run, model, trace, formula, Some(entry))
 }
 
-/// Adds a counterexample to `formula` to the finding.
-pub fn attach(
-    finding: &mut Finding,
+/// The trace and the reason for a result that a counterexample to `formula` gives.
+pub fn of(
     model: &mut Model,
     formula: &Formula,
     found: &Counterexample,
     entry: Option<&Entry>,
-) {
+) -> (Option<Run>, Option<String>) {
     let trace = shortened(model, found.trace(), formula);
     let (run, reason) = annotated(Run::new(model, &trace), model, &trace, formula, entry);
     let branches = "The failure rests on the other runs from the last state shown too, which one trace cannot show.";
-    (finding.trace, finding.reason) =
-        (Some(run), reason.or((!found.is_whole_evidence()).then(|| branches.to_string())));
+    (Some(run), reason.or((!found.is_whole_evidence()).then(|| branches.to_string())))
 }

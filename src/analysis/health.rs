@@ -5,13 +5,13 @@ use specpat_engine::{Checker, DeadEnd, Searched};
 
 use super::quote;
 use crate::catalog::Entry;
-use crate::report::{Problem, ProblemKind, Quote, Report, Run};
+use crate::report::{Finding, Problem, ProblemKind, Quote, Report, Run};
 
-pub struct Examination<'a> {
+pub struct Examination<'a, R: Finding> {
     pub checker: &'a mut Checker,
     pub model: &'a str,
     pub sources: &'a Sources,
-    pub report: &'a mut Report,
+    pub report: &'a mut Report<R>,
 }
 
 pub struct Findings {
@@ -19,13 +19,13 @@ pub struct Findings {
     pub dead_end: Searched<Option<DeadEnd>>,
 }
 
-impl Examination<'_> {
+impl<R: Finding> Examination<'_, R> {
     fn add(&mut self, kind: ProblemKind, message: &str, trace: Option<Run>, spans: &[Span], entries: &[Entry]) {
         let quotes = spans.iter().map(|&span| Quote::of(span, self.sources));
         let constraints = quotes.chain(entries.iter().map(|entry| quote(entry, self.sources))).collect();
         self.report.problems.push(Problem {
             kind,
-            model: self.model.to_string(),
+            file: self.model.to_string(),
             line: None,
             message: message.to_string(),
             trace,

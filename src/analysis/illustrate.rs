@@ -9,7 +9,7 @@ use specpat_engine::syntax::{Expr, Modality, Op};
 use specpat_engine::{Claim, Satisfied, Searched, Theory};
 
 use super::evidence::{shortened, sketch};
-use super::{Workspace, finding_for, vacuity};
+use super::{Workspace, subject_of, vacuity};
 use crate::catalog::{self, Body, Catalog, Entry};
 use crate::input::BadInput;
 use crate::pattern::{Argument, BUILT_IN, Extent, Kind, Pattern};
@@ -63,7 +63,7 @@ impl Workspace {
         let ranges = catalog.entries().map(&mut questions).collect::<Checked<Vec<_>>>()?;
         let mut theory = Theory::new(model.clone(), &formulas, self.options.clone())?;
         let illustrate = |(entry, range): (&Entry, Option<std::ops::Range<usize>>)| {
-            let finding = finding_for(entry, &self.sources);
+            let finding = subject_of(entry, &self.sources);
             let mut notes =
                 if let Body::Pattern { shape, .. } = &entry.body { shape.pattern.notes.clone() } else { Vec::new() };
             notes.extend(entry.why_no_ctl());

@@ -15,8 +15,8 @@ mod verify;
 
 use std::path::Path;
 
-use specpat_engine::Options;
 use specpat_engine::source::Sources;
+use specpat_engine::{Options, Stop};
 
 pub use self::analyze::Analyze;
 pub use self::verify::Verify;
@@ -24,7 +24,7 @@ use crate::catalog::{Catalog, Entry};
 use crate::export::meaning;
 use crate::input::BadInput;
 use crate::pattern::{Library, without_weak_until};
-use crate::report::{Finding, Place, Quote, Report};
+use crate::report::{Finding, Place, Quote, Report, Subject};
 
 /// The files that have been read, and the limits on each search. Its methods are the commands.
 #[derive(Default)]
@@ -44,10 +44,9 @@ impl Workspace {
     }
 }
 
-/// A finding about `entry`, still without a verdict.
-fn finding_for(entry: &Entry, sources: &Sources) -> Finding {
+fn subject_of(entry: &Entry, sources: &Sources) -> Subject {
     let [formula, ctl] = [entry.ltl(), entry.ctl()].map(|form| form.map(|form| without_weak_until(&form).to_string()));
-    Finding {
+    Subject {
         id: entry.id.clone(),
         place: Some(Place::of(entry.span, sources)),
         text: entry.text.clone(),
@@ -56,14 +55,13 @@ fn finding_for(entry: &Entry, sources: &Sources) -> Finding {
         meaning: Some(meaning(entry)),
         formula,
         ctl,
-        ..Finding::default()
     }
 }
 
 /// The report for what could not be encoded within the user's limits. Any other error stays one.
-fn unjudged(mut results: Vec<Finding>, bad: BadInput) -> Result<Report, BadInput> {
+fn unjudged<R: Finding>(mut results: Vec<R>, give_up: fn(&mut R, &Stop), bad: BadInput) -> Result<Report<R>, BadInput> {
     let stop = bad.stop().ok_or(bad)?;
-    results.iter_mut().for_each(|finding| finding.give_up(&stop));
+    results.iter_mut().for_each(|finding| give_up(finding, &stop));
     Ok(Report { results, undecided: vec![format!("The model could not be encoded: {stop}.")], ..Report::default() })
 }
 

@@ -6,7 +6,7 @@ use specpat_engine::syntax::Op;
 
 use crate::catalog::{Body, Condition, Entry};
 use crate::pattern::{Argument, Extent, Forms, Shape, Skeleton, capitalised};
-use crate::report::{Cell, Mark, Table};
+use crate::report::{Mark, MarkKind, Run};
 
 /// The conditions of an entry along one run.
 pub struct Story<'a> {
@@ -44,15 +44,12 @@ impl<'a> Story<'a> {
         })
     }
 
-    pub fn hidden_conditions(&self) -> Table {
+    pub fn add_hidden_conditions(&self, run: &mut Run) {
         let hidden = self.conditions.iter().filter(|found| !found.2);
         let hidden: indexmap::IndexMap<String, &Timeline> =
             hidden.map(|(condition, truth, _)| (condition.written.to_string(), truth)).collect();
-        let row =
-            |step| hidden.values().map(|truth| truth.at(step).map_or(Cell::Text("?".into()), Cell::Bool)).collect();
-        Table {
-            names: hidden.keys().map(|name| name.as_str().into()).collect(),
-            rows: (0..self.shown).map(row).collect(),
+        for (name, truth) in hidden {
+            run.add_condition(&name, |step| truth.at(step));
         }
     }
 
@@ -142,14 +139,17 @@ impl<'a> Story<'a> {
         let opening = if scope.extent.opens() { format!("the scope opened at step {opened}; ") } else { String::new() };
         let has_trigger = !self.shape.premise().is_empty();
         let marks = [
-            (scope.extent.opens().then_some(opened), "scope opens"),
-            (at.filter(|&at| has_trigger || by != Some(at)), if has_trigger { "trigger" } else { "wait begins" }),
-            (by, "violation"),
-            (closed, "scope closes"),
+            (scope.extent.opens().then_some(opened), MarkKind::ScopeOpens),
+            (
+                at.filter(|&at| has_trigger || by != Some(at)),
+                if has_trigger { MarkKind::Trigger } else { MarkKind::WaitBegins },
+            ),
+            (by, MarkKind::Violation),
+            (closed, MarkKind::ScopeCloses),
         ];
-        let marks = marks.into_iter().filter_map(|(step, label)| {
-            Some(Mark { step: step.filter(|&step| step < self.shown)?, label: label.to_string() })
-        });
+        let marks = marks
+            .into_iter()
+            .filter_map(|(step, kind)| Some(Mark { step: step.filter(|&step| step < self.shown)?, kind }));
         Some((capitalised(&format!("{opening}{}.", failure.replace(" , however", ", however"))), marks.collect()))
     }
 }

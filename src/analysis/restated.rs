@@ -10,7 +10,7 @@ use specpat_engine::{Claim, Options, Satisfied, Theory};
 
 use super::quote;
 use crate::catalog::Entry;
-use crate::report::{Finding, Quote, Remark, RemarkKind};
+use crate::report::{Quote, Remark, RemarkKind, Verified};
 
 /// This only adds a remark, which is not worth a long wait.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub fn remark(
     model: &mut Model,
     assumptions: &[Entry],
-    mut holding: Vec<(&Formula, &mut Finding)>,
+    mut holding: Vec<(&Formula, &mut Verified)>,
     options: &Options,
     sources: &Sources,
 ) -> Option<()> {

@@ -9,10 +9,10 @@ use specpat_engine::{Checker, Options, Query, Stop, Verdict as Outcome};
 use super::examples::wrong_examples;
 use super::health::Examination;
 use super::vacuity::{self, Test};
-use super::{Workspace, evidence, finding_for, restated, unjudged};
+use super::{Workspace, evidence, restated, subject_of, unjudged};
 use crate::catalog::{self, Body, Catalog, Deadlocks, Entry, Selection};
 use crate::input::BadInput;
-use crate::report::{Finding, Problem, Report, Shard, Verdict};
+use crate::report::{Problem, Report, Shard, Verdict, Verified};
 
 /// The requirements that are checked at a time, which bounds the memory that their raw traces take.
 const BATCH: usize = 1000;
@@ -33,7 +33,7 @@ pub struct Verify<'a> {
 
 impl Workspace {
     /// Checks catalogs, or folders of them, against their models.
-    pub fn verify(&mut self, paths: &[PathBuf], how: &Verify<'_>) -> Result<Report, BadInput> {
+    pub fn verify(&mut self, paths: &[PathBuf], how: &Verify<'_>) -> Result<Report<Verified>, BadInput> {
         let open = |path: &PathBuf| match self.open(path, how.model.as_deref())? {
             catalog if catalog.model_path.is_some() => Ok(catalog),
             catalog => {
@@ -43,10 +43,10 @@ impl Workspace {
         };
         let mut catalogs = BadInput::collect(catalog::find(paths)?.iter().map(open))?;
         how.selection.apply(&mut catalogs)?;
-        let mut report = Report::default();
+        let mut report = Report::<Verified>::default();
         if let Some((index, of)) = how.shard {
             let ids = || catalogs.iter().flat_map(|catalog| &catalog.requirements).map(|entry| entry.id.as_str());
-            report.shard =
+            report.overall.shard =
                 Some(Shard { index, of, total: ids().count(), fingerprint: Shard::fingerprint(&self.sources, ids()) });
             let mut shards = (1..=of).cycle();
             catalogs.iter_mut().for_each(|catalog| catalog.requirements.retain(|_| shards.next() == Some(index)));
@@ -56,10 +56,16 @@ impl Workspace {
             |catalog: &mut Catalog| match Verification::prepare(catalog, how.cross_check, &self.options, &self.sources)
             {
                 Ok(verification) => Ok(Ok(verification)),
-                Err(bad) => {
-                    unjudged(catalog.requirements.iter().map(|entry| finding_for(entry, &self.sources)).collect(), bad)
-                        .map(Err)
-                }
+                Err(bad) => unjudged(
+                    catalog
+                        .requirements
+                        .iter()
+                        .map(|entry| Verified::new(subject_of(entry, &self.sources), entry.expect))
+                        .collect(),
+                    Verified::give_up,
+                    bad,
+                )
+                .map(Err),
             };
         for (prepared, catalog) in BadInput::collect(catalogs.iter_mut().map(prepare))?.into_iter().zip(&catalogs) {
             match prepared {
@@ -129,7 +135,7 @@ impl Verification {
     }
 
     /// Settles which runs count, and reports the model's problems. Returns whether any run is left, if that is known.
-    fn examine(&mut self, catalog: &Catalog, sources: &Sources, report: &mut Report) -> Option<bool> {
+    fn examine(&mut self, catalog: &Catalog, sources: &Sources, report: &mut Report<Verified>) -> Option<bool> {
         let model = &catalog.model_path.clone().unwrap_or_default().display().to_string();
         let mut examination = Examination { checker: &mut self.checker, model, sources, report };
         let states = examination.states();
@@ -155,7 +161,7 @@ impl Verification {
         examination.runs(states.has_start, &catalog.assumptions)
     }
 
-    fn run(&mut self, catalog: &Catalog, options: &Options, sources: &Sources, report: &mut Report) {
+    fn run(&mut self, catalog: &Catalog, options: &Options, sources: &Sources, report: &mut Report<Verified>) {
         let has_run = self.examine(catalog, sources, report);
         let Verification { checker, plans, .. } = self;
         let mut findings = Vec::new();
@@ -164,7 +170,7 @@ impl Verification {
                 plans.iter().flat_map(|plan| &plan.forms).map(|(_, query)| query.clone()).collect();
             let (mut outcomes, first) = (checker.check(&queries).into_iter(), findings.len());
             for (entry, plan) in entries.iter().zip(plans) {
-                let mut finding = Finding { expected: Some(entry.expect), ..finding_for(entry, sources) };
+                let mut finding = Verified::new(subject_of(entry, sources), entry.expect);
                 record(
                     &mut finding,
                     entry,
@@ -184,11 +190,11 @@ impl Verification {
     }
 }
 
-fn holding<'a>(plans: &'a [Plan], findings: &'a mut [Finding]) -> impl Iterator<Item = (&'a Plan, &'a mut Finding)> {
+fn holding<'a>(plans: &'a [Plan], findings: &'a mut [Verified]) -> impl Iterator<Item = (&'a Plan, &'a mut Verified)> {
     plans.iter().zip(findings).filter(|(_, finding)| finding.verdict == Some(Verdict::Holds))
 }
 
-fn find_vacuous(holding: Vec<(&Plan, &mut Finding)>, has_run: Option<bool>, checker: &mut Checker) {
+fn find_vacuous(holding: Vec<(&Plan, &mut Verified)>, has_run: Option<bool>, checker: &mut Checker) {
     let tests = holding.iter().filter_map(|(plan, _)| Some(plan.test.as_ref()?.1.clone()));
     let mut answers = checker.can_fail(&tests.filter(|_| has_run != Some(false)).collect::<Vec<_>>()).into_iter();
     let mut untested = Vec::new();
@@ -198,10 +204,10 @@ fn find_vacuous(holding: Vec<(&Plan, &mut Finding)>, has_run: Option<bool>, chec
             (Ok(true), _) => {}
             (Ok(false), Some(test)) => untested.push((test, finding)),
             (Ok(false), None) => finding.conclude(Verdict::Vacuous, "It holds only because no run is left to judge."),
-            (Err(stop), _) => finding.conclude(
-                Verdict::Unknown,
-                format!("No run breaks it, but whether any tests it is undecided: {stop}."),
-            ),
+            (Err(stop), _) => {
+                finding.verdict = None;
+                finding.reason = Some(format!("No run breaks it, but whether any tests it is undecided: {stop}."));
+            }
         }
     }
     // Where one of its conditions never holds at all, that is the more useful thing to say.
@@ -221,7 +227,7 @@ fn find_vacuous(holding: Vec<(&Plan, &mut Finding)>, has_run: Option<bool>, chec
 }
 
 /// Gives `finding` the verdict that the outcomes of its forms add up to, vacuity aside.
-fn record(finding: &mut Finding, entry: &Entry, plan: &Plan, outcomes: Vec<Outcome>, model: &mut Model) {
+fn record(finding: &mut Verified, entry: &Entry, plan: &Plan, outcomes: Vec<Outcome>, model: &mut Model) {
     let failure = outcomes.iter().zip(&plan.forms).find_map(|(outcome, (formula, _))| match outcome {
         Outcome::Fails(found) => Some((found, formula)),
         _ => None,
@@ -244,7 +250,7 @@ fn record(finding: &mut Finding, entry: &Entry, plan: &Plan, outcomes: Vec<Outco
         (Some(stop), _) => finding.give_up(&stop),
         (None, Some((found, formula))) => {
             finding.verdict = Some(Verdict::Fails);
-            evidence::attach(finding, model, formula, found, Some(entry));
+            (finding.trace, finding.reason) = evidence::of(model, formula, found, Some(entry));
             if forms_differ {
                 let logic = if formula.logic() == Logic::Ltl { "ltl" } else { "ctl" };
                 finding.reason = Some(format!("Only its `{logic}` form fails, so its two forms do not say the same."));

@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::catalog::Selection;
 use crate::export::Target;
 use crate::render::Format;
-use crate::report::Verdict;
+use crate::report;
 
 const EXIT_CODES: &str = "Exit codes:
   0  everything is as expected
@@ -152,8 +152,14 @@ pub enum Change {
 }
 
 impl Change {
-    pub fn verdict(self) -> Verdict {
-        [Verdict::Stronger, Verdict::Weaker, Verdict::Incomparable, Verdict::Added, Verdict::Removed][self as usize]
+    pub fn reported(self) -> report::Change {
+        match self {
+            Change::Stronger => report::Change::Stronger,
+            Change::Weaker => report::Change::Weaker,
+            Change::Incomparable => report::Change::Incomparable,
+            Change::Added => report::Change::Added,
+            Change::Removed => report::Change::Removed,
+        }
     }
 }
 

@@ -18,7 +18,7 @@ use self::session::Session;
 pub use self::session::default_memory_limit;
 use crate::analysis::{Analyze, Verify};
 use crate::input::{self, BadInput};
-use crate::report::{self, Report, Status};
+use crate::report::{self, Finding, Report, Status};
 use crate::{Workspace, catalog};
 
 const BAD_INPUT: u8 = 2;
@@ -68,7 +68,7 @@ fn run(command: Command, workspace: &mut Workspace) -> Result<Status, BadInput> 
             workspace.diff(
                 &given.old,
                 &given.new,
-                &given.allow.iter().copied().map(Change::verdict).collect::<Vec<_>>(),
+                &given.allow.iter().copied().map(Change::reported).collect::<Vec<_>>(),
             )
         }),
         Command::Merge(given) => {
@@ -103,11 +103,11 @@ fn run(command: Command, workspace: &mut Workspace) -> Result<Status, BadInput> 
 }
 
 /// Runs a command that searches, and publishes its report.
-fn searching(
+fn searching<R: Finding>(
     search: &Search,
     reports: &Reports,
     workspace: &mut Workspace,
-    job: impl FnOnce(&mut Workspace, &Session) -> Result<Report, BadInput>,
+    job: impl FnOnce(&mut Workspace, &Session) -> Result<Report<R>, BadInput>,
 ) -> Result<Status, BadInput> {
     reports.probe()?;
     let session = Session::new(search);

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::arguments::Reports;
 use crate::input::BadInput;
 use crate::render::{self, Format};
-use crate::report::{Report, Status};
+use crate::report::{Finding, Report, Status};
 
 const BUFFER: usize = 1 << 16;
 
@@ -78,7 +78,7 @@ impl Reports {
         BadInput::collect(self.report.iter().map(probe)).map(drop)
     }
 
-    pub fn publish(&self, report: &Report) -> Result<Status, BadInput> {
+    pub fn publish<R: Finding>(&self, report: &Report<R>) -> Result<Status, BadInput> {
         let write = |format, out: &mut dyn Write| render::write(report, format, self.all_variables, out);
         let files = self.report.iter().map(|&(format, ref path)| match format {
             Format::Text => replace(path, |out| {

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::digest::{Digest, Item};
 use super::text::{details, plain};
-use crate::report::{Report, Status};
+use crate::report::Status;
 
 /// What is undecided is an error, and not a skip, which a CI system would count as a pass.
-pub fn junit(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn junit(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
     let xml = |text: &str| escape(text.replace(['\u{fffe}', '\u{ffff}'], " ")).into_owned();
     let mut suites = indexmap::IndexMap::<String, Vec<(Status, String)>>::new();
     let mut add = |file: &str, name: &str, status: Status, rule: &str, message: &str, details: &str| {
@@ -27,12 +27,12 @@ pub fn junit(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::R
     for item in digest.items() {
         let (file, name) = (
             item.place.as_ref().map_or("specpat", |place| &place.file),
-            item.finding.map_or(&*item.label, |_| item.id),
+            item.subject.map_or(&*item.label, |_| item.id),
         );
         let details = if item.has_details() { details(item).join("\n") } else { String::new() };
-        add(file, name, item.status, &item.rule, &item.headline(), &details);
+        add(file, name, item.status, item.rule.as_deref().unwrap_or(""), &item.headline(), &details);
     }
-    report.undecided.iter().for_each(|question| add("specpat", question, Status::Undecided, "unknown", question, ""));
+    digest.undecided.iter().for_each(|question| add("specpat", question, Status::Undecided, "unknown", question, ""));
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, r#"<testsuites name="specpat">"#)?;
     for (file, cases) in suites {
@@ -64,7 +64,7 @@ fn relative(file: &str) -> String {
     path_clean::clean(path.strip_prefix(here).unwrap_or(path)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-pub fn sarif(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn sarif(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
     const UNSAFE: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     // In a SARIF message, brackets make links and braces make placeholders.
@@ -74,31 +74,28 @@ pub fn sarif(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::R
             let uri = percent_encoding::utf8_percent_encode(&relative(&place.file), UNSAFE).to_string();
             json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": place.line.max(1)}}})
         });
-        let (level, tags) = (
-            ["note", "warning", "error"][level],
-            item.finding.map(|finding| indexmap::IndexSet::<_>::from_iter(&finding.tags)),
-        );
+        let (level, tags) = (["note", "warning", "error"][level], indexmap::IndexSet::<_>::from_iter(item.tags()));
         json!({
-            "ruleId": item.rule,
+            "ruleId": item.rule.as_deref().unwrap_or(""),
             "level": level,
             "message": message(format!("{}\n\n{}", plain(&item.headline()), details(item).join("\n"))),
             "locations": Vec::from_iter(location),
-            "properties": {"id": item.id, "tags": tags.unwrap_or_default()},
+            "properties": {"id": item.id, "tags": tags},
         })
     };
-    let rules: indexmap::IndexSet<&String> = marked(digest).map(|(item, _)| &item.rule).collect();
+    let rules: indexmap::IndexSet<&str> = marked(digest).map(|(item, _)| item.rule.as_deref().unwrap_or("")).collect();
     let rules: Vec<Value> = rules
         .iter()
         .map(|rule| json!({"id": rule, "shortDescription": {"text": format!("specpat: {}", rule.replace('_', " "))}}))
         .collect();
-    let notifications: Vec<Value> = report
+    let notifications: Vec<Value> = digest
         .undecided
         .iter()
         .map(|question| json!({"level": "warning", "message": message(plain(question))}))
         .collect();
     let run = json!({
         "tool": {"driver": {"name": "specpat", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-        "invocations": [{"executionSuccessful": report.undecided.is_empty(), "toolExecutionNotifications": notifications}],
+        "invocations": [{"executionSuccessful": digest.undecided.is_empty(), "toolExecutionNotifications": notifications}],
         "results": marked(digest).map(result).collect::<Vec<_>>(),
     });
     let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -106,7 +103,7 @@ pub fn sarif(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::R
     writeln!(out)
 }
 
-pub fn github(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn github(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(&plain(text)).replace(':', "%3A").replace(',', "%2C");
     for (item, level) in marked(digest) {
@@ -124,6 +121,6 @@ pub fn github(digest: &Digest<'_>, report: &Report, out: &mut dyn Write) -> io::
             data(lines.join("\n").trim())
         )?;
     }
-    report.undecided.iter().try_for_each(|question| writeln!(out, "::warning::{}", data(&plain(question))))?;
+    digest.undecided.iter().try_for_each(|question| writeln!(out, "::warning::{}", data(&plain(question))))?;
     writeln!(out, "{}", plain(&digest.summary))
 }

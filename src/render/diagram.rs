@@ -62,7 +62,7 @@ impl Diagram {
             false => vec![changes(&signals, step, if shows_all { usize::MAX } else { MAX_CHANGES })],
         };
         let marks = |step: usize| {
-            let labels = run.marks.iter().filter(|mark| mark.step == step).map(|mark| mark.label.as_str());
+            let labels = run.marks.iter().filter(|mark| mark.step == step).map(|mark| mark.kind.label());
             labels.chain((run.loop_start == Some(step)).then_some("loop starts")).collect::<Vec<_>>().join(", ")
         };
         let is_plain = |step: usize| run.loop_start != Some(step) && run.marks.iter().all(|mark| mark.step != step);

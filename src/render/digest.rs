@@ -1,170 +1,297 @@
-//! A report worded for people: what to say, and in which order.
+//! A report worded for people: what to say, and in which order. Every format but JSON and VCD is made from it.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::diagram::Diagram;
-use crate::report::{Finding, Place, Problem, ProblemKind, Quote, Report, Status, Verdict, name_of};
+use crate::report::json::{Word, expected_of, name_of, value_of, verdict_of};
+use crate::report::{
+    Agreement, Change, Consistency, Place, Problem, ProblemKind, Quote, ReportView, Standing, Status, Subject, View,
+};
 
 /// A list of causes is cut short here. JSON has them all.
 const MAX_QUOTES: usize = 20;
-
-pub const SOURCE: &str = "Source: ";
-pub const DEMANDS: &str = "It demands: ";
 
 pub struct Digest<'a> {
     pub status: Status,
     pub problems: Vec<Item<'a>>,
     pub results: Vec<Item<'a>>,
+    /// The open questions beside the results.
+    pub undecided: &'a [String],
+    /// The sentences at the end, of which the open questions are the first.
     pub notes: Vec<String>,
     pub summary: String,
 }
 
+/// A result or a problem.
 #[derive(Serialize)]
 pub struct Item<'a> {
     pub status: Status,
-    /// The verdict or the kind of problem, as JSON has it.
-    pub rule: String,
+    /// The verdict or the kind of problem, as JSON has it. The value of a COMPUTE has none.
+    #[serde(skip)]
+    pub rule: Option<String>,
     pub label: String,
+    /// A result's id, or the file that has the problem.
     pub id: &'a str,
     pub title: &'a str,
     pub place: Option<Place>,
     /// Nothing is to be said about it, and a short report leaves it out.
+    #[serde(skip)]
     pub is_quiet: bool,
-    pub paragraphs: Vec<String>,
+    pub paragraphs: Vec<Paragraph>,
     pub diagrams: Vec<Diagram>,
     pub causes: Vec<String>,
+    /// The text of a model.
     pub listing: &'a str,
+    /// What a result is about. A problem has no subject.
     #[serde(skip)]
-    pub finding: Option<&'a Finding>,
+    pub subject: Option<&'a Subject>,
+    /// The one sentence that says best what went wrong.
+    #[serde(skip)]
+    gist: &'a str,
 }
 
-impl Item<'_> {
+#[derive(Serialize)]
+pub struct Paragraph {
+    #[serde(skip)]
+    pub kind: ParagraphKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ParagraphKind {
+    /// It repeats a fact about the subject, such as its source or its meaning.
+    Fact,
+    /// It says what was expected or found.
+    Outcome,
+}
+
+impl<'a> Digest<'a> {
+    /// With `shows_all`, a trace shows every variable.
+    pub fn of(report: &ReportView<'a>, shows_all: bool) -> Digest<'a> {
+        let problems: Vec<_> = report.problems.iter().map(|problem| Item::of_problem(problem, shows_all)).collect();
+        let results: Vec<_> = report.results.iter().map(|&result| Item::of_result(result, shows_all)).collect();
+        let summary = summary(report.status, &results, problems.len());
+
+        Digest { status: report.status, problems, results, undecided: report.undecided, notes: notes(report), summary }
+    }
+
+    /// The problems, and then the results.
+    pub fn items(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.problems.iter().chain(&self.results)
+    }
+}
+
+fn notes(report: &ReportView<'_>) -> Vec<String> {
+    let mut notes = [report.undecided, report.notes].concat();
+    if let Some(count) = report.overall.reachable_states {
+        notes.push(format!("Reachable states: {count}"));
+    }
+    if let Some(Consistency::Witness(_)) = report.overall.consistency {
+        notes.push("The entries are consistent: some run satisfies them all.".to_string());
+    }
+    if let Some(shard) = report.overall.shard {
+        notes.push(format!("This is shard {} of {}.", shard.index, shard.of));
+    }
+    notes
+}
+
+fn summary(status: Status, results: &[Item<'_>], problems: usize) -> String {
+    let mut counts = IndexMap::<&str, usize>::new();
+    for item in results {
+        let label = if item.rule.is_some() { &item.label } else { "computed" };
+        *counts.entry(label).or_default() += 1;
+    }
+
+    let mut parts: Vec<String> = counts.iter().map(|(label, count)| format!("{count} {label}")).collect();
+    match problems {
+        0 => {}
+        1 => parts.push("1 problem".to_string()),
+        _ => parts.push(format!("{problems} problems")),
+    }
+
+    let outcome = match status {
+        Status::Passed => "Passed",
+        Status::Undecided => "Undecided",
+        Status::Failed => "Failed",
+    };
+    if parts.is_empty() { format!("{outcome}.") } else { format!("{outcome}: {}.", parts.join(", ")) }
+}
+
+impl<'a> Item<'a> {
+    fn of_result(result: View<'a>, shows_all: bool) -> Item<'a> {
+        let subject = result.subject();
+        let title = subject.text.as_deref().or(demand(subject)).unwrap_or("");
+        let paragraphs = paragraphs(result, title);
+        let first_remark = result.remarks().first().map(|remark| remark.message.as_str());
+
+        let mut diagrams = Vec::new();
+        if is_explained(result) {
+            diagrams.extend(result.runs().map(|run| Diagram::of(run, "This run breaks it:", shows_all)));
+        }
+
+        Item {
+            status: result.status(),
+            rule: verdict_of(result).map(name_of),
+            label: label(result),
+            id: &subject.id,
+            title,
+            place: subject.place.clone(),
+            is_quiet: paragraphs.is_empty() && is_uneventful(result),
+            paragraphs,
+            diagrams,
+            causes: result.remarks().iter().flat_map(|remark| causes("Because of", &remark.because)).collect(),
+            listing: result.witness().unwrap_or(""),
+            subject: Some(subject),
+            gist: result.reason().or(first_remark).unwrap_or(title),
+        }
+    }
+
+    fn of_problem(problem: &'a Problem, shows_all: bool) -> Item<'a> {
+        let (label, lead) = match problem.kind {
+            ProblemKind::NoInitialState => ("no initial state", "Every start is ruled out by"),
+            ProblemKind::NoFairPath => ("no fair run", "A run has to meet"),
+            ProblemKind::Deadlock => ("deadlock", "The next step is blocked by"),
+            ProblemKind::WrongExample => ("wrong example", ""),
+            ProblemKind::Conflict => ("conflict", "-"),
+            ProblemKind::NeverOccurs => ("never occurs", "It is blocked by"),
+        };
+        let place = match (problem.line, problem.constraints.first()) {
+            (None, Some(cause)) => cause.place.clone(),
+            (line, _) => Place { file: problem.file.clone(), line: line.unwrap_or(1) },
+        };
+
+        Item {
+            status: Status::Failed,
+            rule: Some(name_of(problem.kind)),
+            label: label.to_string(),
+            id: &problem.file,
+            title: "",
+            place: Some(place),
+            is_quiet: false,
+            paragraphs: vec![Paragraph::outcome(&problem.message)],
+            diagrams: problem.trace.iter().map(|run| Diagram::of(run, "", shows_all)).collect(),
+            causes: causes(lead, &problem.constraints),
+            listing: "",
+            subject: None,
+            gist: &problem.message,
+        }
+    }
+
     pub fn has_details(&self) -> bool {
         !self.paragraphs.is_empty() || !self.diagrams.is_empty() || !self.listing.is_empty()
     }
 
     /// What went wrong, on one line.
     pub fn headline(&self) -> String {
-        let reason = self
-            .finding
-            .and_then(|finding| finding.reason.as_ref().or(finding.remarks.first().map(|remark| &remark.message)));
-        let reason = reason.or(self.paragraphs.first().filter(|_| self.finding.is_none()));
-        format!("{}: {}. {}", self.id, self.label, reason.map_or(self.title, String::as_str)).trim_end().to_string()
+        format!("{}: {}. {}", self.id, self.label, self.gist).trim_end().to_string()
+    }
+
+    pub fn tags(&self) -> &'a [String] {
+        self.subject.map_or(&[], |subject| &subject.tags)
     }
 }
 
-impl Digest<'_> {
-    pub fn of(report: &Report, shows_all: bool) -> Digest<'_> {
-        let count = report.reachable_states.iter().map(|count| format!("Reachable states: {count}"));
-        let is_consistent = report.consistency.as_ref().is_some_and(|found| found.consistent == Some(true));
-        let consistent = is_consistent.then(|| "The entries are consistent: some run satisfies them all.".to_string());
-        let shard = report.shard.as_ref().map(|shard| format!("This is shard {} of {}.", shard.index, shard.of));
-        let results: Vec<Item<'_>> = report.results.iter().map(|found| finding(found, shows_all)).collect();
-        Digest {
-            status: report.status(),
-            problems: report.problems.iter().map(|found| problem(found, shows_all)).collect(),
-            notes: report
-                .undecided
-                .iter()
-                .chain(&report.notes)
-                .cloned()
-                .chain(count)
-                .chain(consistent)
-                .chain(shard)
-                .collect(),
-            summary: summary(report, &results),
-            results,
+impl Paragraph {
+    fn fact(text: String) -> Paragraph {
+        Paragraph { kind: ParagraphKind::Fact, text }
+    }
+
+    fn outcome(text: impl Into<String>) -> Paragraph {
+        Paragraph { kind: ParagraphKind::Outcome, text: text.into() }
+    }
+}
+
+/// What the subject demands: in plain words, or else as a formula.
+fn demand(subject: &Subject) -> Option<&str> {
+    subject.meaning.as_deref().or(subject.formula.as_deref())
+}
+
+fn spoken(word: Word) -> String {
+    name_of(word).replace('_', " ")
+}
+
+/// The verdict that was expected, unless that goes without saying or none was reached.
+fn unusual_expectation(result: View<'_>) -> Option<Word> {
+    if result.status() == Status::Undecided {
+        return None;
+    }
+    expected_of(result).filter(|expected| !matches!(expected, Word::Holds | Word::Consistent))
+}
+
+fn label(result: View<'_>) -> String {
+    let Some(verdict) = verdict_of(result) else {
+        return name_of(value_of(result).expect("a result without a verdict has a value"));
+    };
+
+    let verdict = spoken(verdict);
+    match unusual_expectation(result) {
+        None => verdict,
+        Some(_) if result.status() == Status::Passed => format!("{verdict} as expected"),
+        Some(_) => format!("{verdict} unexpectedly"),
+    }
+}
+
+/// Whether its reason and its runs are shown. A pass has them only where a reader would ask why.
+fn is_explained(result: View<'_>) -> bool {
+    let is_notable = match result {
+        View::Analyze(result) => result.standing == Some(Standing::LeftOut),
+        View::Diff(result) => matches!(result.change, Some(Change::Stronger | Change::Weaker | Change::Incomparable)),
+        View::Crosscheck(result) => result.agreement == Some(Agreement::LtlOnly),
+        View::Verify(_) | View::Check(_) | View::Undecided(_) => false,
+    };
+    is_notable || result.status() != Status::Passed
+}
+
+/// Whether it is what most entries get from a command that looks for the exceptions.
+fn is_uneventful(result: View<'_>) -> bool {
+    match result {
+        View::Analyze(result) => result.standing == Some(Standing::Consistent),
+        View::Diff(result) => result.change == Some(Change::Unchanged),
+        View::Verify(_) | View::Check(_) | View::Crosscheck(_) | View::Undecided(_) => false,
+    }
+}
+
+fn paragraphs(result: View<'_>, title: &str) -> Vec<Paragraph> {
+    let subject = result.subject();
+    let mut paragraphs = Vec::new();
+
+    if result.status() != Status::Passed {
+        if let Some(source) = &subject.source {
+            paragraphs.push(Paragraph::fact(format!("Source: {source}")));
+        }
+        if let Some(demand) = demand(subject)
+            && demand != title
+        {
+            paragraphs.push(Paragraph::fact(format!("It demands: {demand}")));
+        }
+        if let Some(expected) = unusual_expectation(result) {
+            paragraphs.push(Paragraph::outcome(format!("The catalog expects: {}.", spoken(expected))));
         }
     }
 
-    pub fn items(&self) -> impl Iterator<Item = &Item<'_>> {
-        self.problems.iter().chain(&self.results)
+    if let Some(reason) = result.reason()
+        && is_explained(result)
+    {
+        paragraphs.push(Paragraph::outcome(reason));
     }
-}
-
-fn summary(report: &Report, results: &[Item<'_>]) -> String {
-    let mut counts = indexmap::IndexMap::<&str, usize>::new();
-    results
-        .iter()
-        .for_each(|item| *counts.entry(if item.rule.is_empty() { "computed" } else { &item.label }).or_default() += 1);
-    let mut parts: Vec<String> = counts.iter().map(|(label, count)| format!("{count} {label}")).collect();
-    let problems = report.problems.len();
-    parts.extend((problems > 0).then(|| format!("{problems} {}", if problems == 1 { "problem" } else { "problems" })));
-    let outcome = ["Passed", "Undecided", "Failed"][report.status() as usize];
-    if parts.is_empty() { format!("{outcome}.") } else { format!("{outcome}: {}.", parts.join(", ")) }
+    for remark in result.remarks() {
+        paragraphs.push(Paragraph::outcome(&remark.message));
+    }
+    paragraphs
 }
 
 fn causes(lead: &str, quotes: &[Quote]) -> Vec<String> {
-    let line = |quote: &Quote| match &quote.id {
-        Some(id) => format!("{lead} {id} ({}): {}", quote.place, quote.text),
-        None => format!("{lead} {}: {}", quote.place, quote.text),
-    };
-    let more = (quotes.len() > MAX_QUOTES).then(|| format!("... and {} more", quotes.len() - MAX_QUOTES));
-    quotes.iter().take(MAX_QUOTES).map(line).chain(more).collect()
-}
+    let mut lines = Vec::new();
+    for quote in quotes.iter().take(MAX_QUOTES) {
+        lines.push(match &quote.id {
+            Some(id) => format!("{lead} {id} ({}): {}", quote.place, quote.text),
+            None => format!("{lead} {}: {}", quote.place, quote.text),
+        });
+    }
 
-fn finding(finding: &Finding, shows_all: bool) -> Item<'_> {
-    let (status, said) = (finding.status(), finding.meaning.as_ref().or(finding.formula.as_ref()));
-    let title = finding.text.as_ref().or(said).map_or("", String::as_str);
-    let surprise = finding
-        .expected
-        .filter(|expected| ![Verdict::Holds, Verdict::Consistent].contains(expected) && status != Status::Undecided);
-    let mut paragraphs = Vec::new();
-    if status != Status::Passed {
-        paragraphs.extend(finding.source.iter().map(|source| format!("{SOURCE}{source}")));
-        paragraphs.extend(said.filter(|&said| said != title).map(|said| format!("{DEMANDS}{said}")));
-        paragraphs.extend(surprise.map(|expected| format!("The catalog expects: {}.", expected.word())));
+    if quotes.len() > MAX_QUOTES {
+        lines.push(format!("... and {} more", quotes.len() - MAX_QUOTES));
     }
-    let is_told = status != Status::Passed
-        || matches!(
-            finding.verdict,
-            Some(Verdict::LtlOnly | Verdict::LeftOut | Verdict::Stronger | Verdict::Weaker | Verdict::Incomparable)
-        );
-    paragraphs.extend(finding.reason.clone().filter(|_| is_told));
-    paragraphs.extend(finding.remarks.iter().map(|remark| remark.message.clone()));
-    let runs = finding.trace.iter().chain(&finding.converse).filter(|_| is_told);
-    let expectation = surprise.map_or("", |_| if status == Status::Passed { " as expected" } else { " unexpectedly" });
-    Item {
-        status,
-        rule: finding.verdict.map(name_of).unwrap_or_default(),
-        label: finding.verdict.map_or_else(|| finding.value.iter().map(ToString::to_string).collect(), Verdict::word)
-            + expectation,
-        id: &finding.id,
-        title,
-        place: finding.place.clone(),
-        is_quiet: paragraphs.is_empty() && matches!(finding.verdict, Some(Verdict::Consistent | Verdict::Unchanged)),
-        paragraphs,
-        diagrams: runs.map(|run| Diagram::of(run, "This run breaks it:", shows_all)).collect(),
-        causes: finding.remarks.iter().flat_map(|remark| causes("Because of", &remark.because)).collect(),
-        listing: finding.witness.as_deref().unwrap_or_default(),
-        finding: Some(finding),
-    }
-}
-
-fn problem(problem: &Problem, shows_all: bool) -> Item<'_> {
-    let (label, lead) = match problem.kind {
-        ProblemKind::NoInitialState => ("no initial state", "Every start is ruled out by"),
-        ProblemKind::NoFairPath => ("no fair run", "A run has to meet"),
-        ProblemKind::Deadlock => ("deadlock", "The next step is blocked by"),
-        ProblemKind::WrongExample => ("wrong example", ""),
-        ProblemKind::Conflict => ("conflict", "-"),
-        ProblemKind::NeverOccurs => ("never occurs", "It is blocked by"),
-    };
-    let own = problem.line.map(|line| Place { file: problem.model.clone(), line });
-    Item {
-        status: Status::Failed,
-        rule: name_of(problem.kind),
-        label: label.to_string(),
-        id: &problem.model,
-        title: "",
-        place: own
-            .or(problem.constraints.first().map(|quote| quote.place.clone()))
-            .or(Some(Place { file: problem.model.clone(), line: 1 })),
-        is_quiet: false,
-        paragraphs: vec![problem.message.clone()],
-        diagrams: problem.trace.iter().map(|run| Diagram::of(run, "", shows_all)).collect(),
-        causes: causes(lead, &problem.constraints),
-        listing: "",
-        finding: None,
-    }
+    lines
 }

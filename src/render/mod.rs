@@ -10,11 +10,9 @@ mod vcd;
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-
 use self::digest::Digest;
 pub use self::text::illustration;
-use crate::report::{Report, Status};
+use crate::report::{Finding, Report, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -36,29 +34,16 @@ pub enum Format {
     Vcd,
 }
 
-#[derive(Serialize)]
-struct Json<'a> {
-    version: u32,
-    passed: bool,
-    #[serde(flatten)]
-    report: &'a Report,
-}
-
 /// Text comes with terminal colours, which `out` may strip. With `shows_all`, a trace shows every variable.
-pub fn write(report: &Report, format: Format, shows_all: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn write<R: Finding>(report: &Report<R>, format: Format, shows_all: bool, out: &mut dyn Write) -> io::Result<()> {
+    let report = &report.view();
     let digest = || Digest::of(report, shows_all);
     match format {
-        Format::Json => {
-            serde_json::to_writer(
-                &mut *out,
-                &Json { version: report.version, passed: report.status() == Status::Passed, report },
-            )?;
-            writeln!(out)
-        }
+        Format::Json => json::write(report, out),
         Format::Text => text::write(&digest(), out),
-        Format::Junit => ci::junit(&digest(), report, out),
-        Format::Sarif => ci::sarif(&digest(), report, out),
-        Format::Github => ci::github(&digest(), report, out),
+        Format::Junit => ci::junit(&digest(), out),
+        Format::Sarif => ci::sarif(&digest(), out),
+        Format::Github => ci::github(&digest(), out),
         Format::Markdown => pages::markdown(&digest(), out),
         Format::Html => pages::html(&digest(), out),
         Format::Vcd => vcd::write(report, out),

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 use tera::{Context, Tera};
 
-use super::digest::{DEMANDS, Digest, Item, SOURCE};
+use super::digest::{Digest, Item, Paragraph, ParagraphKind};
 use super::timing::Timing;
 
 /// GitHub refuses a job summary of over a megabyte.
@@ -25,7 +25,7 @@ pub fn html(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
         item: &'a Item<'a>,
         tags: &'a [String],
         facts: Vec<(&'a str, &'a str)>,
-        paragraphs: Vec<&'a String>,
+        paragraphs: Vec<&'a Paragraph>,
         timings: Vec<Option<Timing>>,
     }
     #[derive(Serialize)]
@@ -36,7 +36,7 @@ pub fn html(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
         rows: Vec<Row<'a>>,
     }
     fn row<'a>(item: &'a Item<'a>) -> Row<'a> {
-        let facts = item.finding.into_iter().flat_map(|found| {
+        let facts = item.subject.into_iter().flat_map(|found| {
             [
                 ("Source", &found.source),
                 ("Meaning", &found.meaning),
@@ -46,13 +46,9 @@ pub fn html(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
         });
         Row {
             item,
-            tags: item.finding.map_or(&[], |finding| &finding.tags),
+            tags: item.tags(),
             facts: facts.filter_map(|(name, value)| Some((name, value.as_deref()?))).collect(),
-            paragraphs: item
-                .paragraphs
-                .iter()
-                .filter(|words| !words.starts_with(SOURCE) && !words.starts_with(DEMANDS))
-                .collect(),
+            paragraphs: item.paragraphs.iter().filter(|paragraph| paragraph.kind != ParagraphKind::Fact).collect(),
             timings: item.diagrams.iter().map(Timing::of).collect(),
         }
     }

@@ -50,11 +50,11 @@ pub fn details(item: &Item<'_>) -> Vec<String> {
     let place = item
         .place
         .iter()
-        .filter(|place| item.finding.is_some() || place.line > 1)
+        .filter(|place| item.subject.is_some() || place.line > 1)
         .map(|place| plain(&format!("at {place}")));
     let closing = item.causes.iter().map(String::as_str).chain(item.listing.lines());
     place
-        .chain(item.paragraphs.iter().map(|words| plain(words)))
+        .chain(item.paragraphs.iter().map(|paragraph| plain(&paragraph.text)))
         .chain(item.diagrams.iter().flat_map(table))
         .chain(closing.map(plain))
         .collect()

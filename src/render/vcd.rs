@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::report::{Cell, Report, Run};
+use crate::report::{Cell, Consistency, ReportView, Run};
 
 struct Signal {
     name: String,
@@ -30,10 +30,9 @@ fn signals(run: &Run) -> Vec<Signal> {
     let in_loop = run
         .loop_start
         .map(|start| ("(loop)".to_string(), steps.clone().map(|step| Cell::Bool(step >= start)).collect()));
-    let marks = run
-        .marks
-        .iter()
-        .map(|mark| (format!("({})", mark.label), steps.clone().map(|step| Cell::Bool(step == mark.step)).collect()));
+    let marks = run.marks.iter().map(|mark| {
+        (format!("({})", mark.kind.label()), steps.clone().map(|step| Cell::Bool(step == mark.step)).collect())
+    });
     // Brackets after a name would select bits.
     columns
         .chain(in_loop)
@@ -42,16 +41,17 @@ fn signals(run: &Run) -> Vec<Signal> {
         .collect()
 }
 
-pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &ReportView<'_>, out: &mut dyn Write) -> io::Result<()> {
     let problems = report
         .problems
         .iter()
-        .filter_map(|problem| Some((crate::report::name_of(problem.kind), problem.trace.as_ref()?)));
-    let results = report
-        .results
-        .iter()
-        .flat_map(|finding| finding.trace.iter().chain(&finding.converse).map(|run| (finding.id.clone(), run)));
-    let witness = report.consistency.iter().filter_map(|found| Some(("witness".to_string(), found.witness.as_ref()?)));
+        .filter_map(|problem| Some((crate::report::json::name_of(problem.kind), problem.trace.as_ref()?)));
+    let results =
+        report.results.iter().flat_map(|finding| finding.runs().map(|run| (finding.subject().id.clone(), run)));
+    let witness = match report.overall.consistency {
+        Some(Consistency::Witness(run)) => Some(("witness".to_string(), &**run)),
+        _ => None,
+    };
     writeln!(out, "$version specpat $end\n$timescale 1 s $end")?;
     let (mut all, mut scopes) = (Vec::new(), rustc_hash::FxHashMap::<String, usize>::default());
     for (name, run) in problems.chain(results).chain(witness) {

@@ -8,6 +8,8 @@ use specpat_engine::model::{Model, Trace, Value};
 use specpat_engine::syntax::VarId;
 use specpat_engine::syntax::ast::Role;
 
+use super::mark::Mark;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Cell {
@@ -73,27 +75,20 @@ impl<'de> Deserialize<'de> for Table {
     }
 }
 
-/// What a step is to the requirement.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Mark {
-    pub step: usize,
-    pub label: String,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Run {
-    pub steps: Table,
+    pub(crate) steps: Table,
     /// The inputs of the move that leaves each step.
     #[serde(skip_serializing_if = "Table::is_empty")]
-    pub inputs: Table,
+    pub(crate) inputs: Table,
     #[serde(rename = "loop")]
-    pub loop_start: Option<usize>,
+    pub(crate) loop_start: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub drifting: Vec<Arc<str>>,
+    pub(crate) drifting: Vec<Arc<str>>,
     /// The truth of those conditions of the requirement that no single variable shows.
     #[serde(skip_serializing_if = "Table::is_empty")]
-    pub conditions: Table,
+    pub(crate) conditions: Table,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<Mark>,
     /// The variables that the requirement reads.
@@ -118,6 +113,15 @@ impl Run {
             loop_start: trace.loop_start,
             drifting: trace.drifting.iter().map(|&var| model.variable(var).name.clone()).collect(),
             ..Run::default()
+        }
+    }
+
+    /// Shows a condition beside the variables. `truth` gives its value at a step, if it has one there.
+    pub fn add_condition(&mut self, name: &str, truth: impl Fn(usize) -> Option<bool>) {
+        self.conditions.names.push(name.into());
+        self.conditions.rows.resize(self.steps.rows.len(), Vec::new());
+        for (step, row) in self.conditions.rows.iter_mut().enumerate() {
+            row.push(truth(step).map_or_else(|| Cell::Text("?".into()), Cell::Bool));
         }
     }
 

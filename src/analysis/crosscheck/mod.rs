@@ -18,12 +18,12 @@ use specpat_engine::syntax::{Expr, Modality, Op};
 use specpat_engine::{Checker, Options, Searched, Stop, Verdict as Outcome};
 
 use self::witness::Structure;
-use super::{Workspace, finding_for};
+use super::{Workspace, subject_of};
 use crate::catalog::{Body, Catalog, Defines, booleans};
 use crate::input::BadInput;
 use crate::pattern::linear::{self, Obligation, erased};
 use crate::pattern::{BUILT_IN, Forms, Shape};
-use crate::report::{Finding, Report, Status, Verdict};
+use crate::report::{Agreement, Crosschecked, Report, Status, Subject};
 
 /// With more combinations of conditions than this, the proof and the search give up.
 const MAX_VALUATIONS: usize = 512;
@@ -33,13 +33,14 @@ const PROOFS_PER_WORKER: usize = 20;
 impl Workspace {
     /// Proves each entry's LTL and CTL equivalent, or without a catalog those of the built-in patterns.
     /// Of a model only the types are used.
-    pub fn crosscheck(&mut self, catalog: Option<&Path>) -> Result<Report, BadInput> {
+    pub fn crosscheck(&mut self, catalog: Option<&Path>) -> Result<Report<Crosschecked>, BadInput> {
         let Some(catalog) = catalog.map(|path| self.open(path, None)).transpose()? else {
             let span = Span::new(self.sources.add("the pattern library", ""), 0..0);
             let shapes: Vec<Shape> = BUILT_IN.iter().flat_map(Shape::samples).collect();
             return Ok(Report { results: self.prove_shapes(&shapes, span)?, ..Report::default() });
         };
-        let mut results: Vec<Finding> = catalog.entries().map(|entry| finding_for(entry, &self.sources)).collect();
+        let mut results: Vec<Crosschecked> =
+            catalog.entries().map(|entry| Crosschecked::new(subject_of(entry, &self.sources))).collect();
         let (mut patterns, mut pairs) = (Vec::new(), Vec::new());
         for (entry, finding) in catalog.entries().zip(&mut results) {
             match (&entry.body, entry.ltl(), entry.ctl()) {
@@ -47,8 +48,8 @@ impl Workspace {
                 (_, Some(ltl), Some(ctl)) => {
                     pairs.push(([catalog.defines.expanded(&ltl)?, catalog.defines.expanded(&ctl)?], finding))
                 }
-                (_, Some(_), _) => (finding.verdict, finding.reason) = (Some(Verdict::LtlOnly), entry.why_no_ctl()),
-                _ => finding.verdict = Some(Verdict::CtlOnly),
+                (_, Some(_), _) => (finding.agreement, finding.reason) = (Some(Agreement::LtlOnly), entry.why_no_ctl()),
+                _ => finding.agreement = Some(Agreement::CtlOnly),
             }
         }
         let model = catalog.model.clone().map_or_else(|| free_names(&pairs), Ok)?;
@@ -57,10 +58,12 @@ impl Workspace {
         Ok(Report { results, ..Report::default() })
     }
 
-    fn prove_shapes(&mut self, shapes: &[Shape], span: Span) -> Result<Vec<Finding>, BadInput> {
+    fn prove_shapes(&mut self, shapes: &[Shape], span: Span) -> Result<Vec<Crosschecked>, BadInput> {
         let forms = shapes.iter().map(|shape| self.library.forms(shape, span)).collect::<Result<Vec<_>, _>>()?;
-        let mut results: Vec<Finding> =
-            shapes.iter().map(|shape| Finding { id: shape.to_string(), ..Finding::default() }).collect();
+        let mut results: Vec<Crosschecked> = shapes
+            .iter()
+            .map(|shape| Crosschecked::new(Subject { id: shape.to_string(), ..Subject::default() }))
+            .collect();
         prove_patterns(forms.iter().map(|forms| &**forms).zip(&mut results).collect(), &self.options)?;
         Ok(results)
     }
@@ -76,14 +79,14 @@ impl Workspace {
             let span = Span::new(file, 0..0);
             let results = self.prove_shapes(&Shape::samples(pattern).chain(used).collect::<Vec<_>>(), span)?;
             errors.extend(results.into_iter().find(|finding| finding.status() != Status::Passed).map(|finding| {
-                match finding.witness {
-                    Some(witness) => {
-                        Diagnostic::new(span, format!("the LTL and the CTL form of `{}` differ", finding.id))
+                match finding.agreement {
+                    Some(Agreement::Different { witness }) => {
+                        Diagnostic::new(span, format!("the LTL and the CTL form of `{}` differ", finding.subject.id))
                             .help(format!("this model tells them apart:\n{witness}"))
                     }
-                    None => Diagnostic::new(
+                    _ => Diagnostic::new(
                         span,
-                        format!("the LTL and the CTL form of `{}` could not be proved equivalent", finding.id),
+                        format!("the LTL and the CTL form of `{}` could not be proved equivalent", finding.subject.id),
                     )
                     .help(format!(
                         "{} Leave out the CTL form to use the LTL alone.",
@@ -96,17 +99,17 @@ impl Workspace {
     }
 }
 
-fn free_names(pairs: &[([Expr; 2], &mut Finding)]) -> Checked<Model> {
+fn free_names(pairs: &[([Expr; 2], &mut Crosschecked)]) -> Checked<Model> {
     booleans(pairs.iter().flat_map(|(pair, _)| pair), &Defines::default())
 }
 
 /// A pattern is proved over free conditions, which covers whatever conditions an entry puts into it.
-fn prove_patterns(entries: Vec<(&Forms, &mut Finding)>, options: &Options) -> Checked<()> {
+fn prove_patterns(entries: Vec<(&Forms, &mut Crosschecked)>, options: &Options) -> Checked<()> {
     let mut pairs = Vec::new();
     for (forms, finding) in entries {
         match (&forms.ltl, &forms.ctl) {
             (Some(ltl), Some(ctl)) => pairs.push(([ltl.over_names(), ctl.over_names()], finding)),
-            (ltl, _) => finding.verdict = Some(if ltl.is_some() { Verdict::LtlOnly } else { Verdict::CtlOnly }),
+            (ltl, _) => finding.agreement = Some(if ltl.is_some() { Agreement::LtlOnly } else { Agreement::CtlOnly }),
         }
     }
     let abstracted =
@@ -116,7 +119,7 @@ fn prove_patterns(entries: Vec<(&Forms, &mut Finding)>, options: &Options) -> Ch
     let mut is_proved = claims.iter().map(|claim| claim.is_some() && proofs.next() == Some(true));
     pairs
         .extract_if(.., |_| is_proved.next() == Some(true))
-        .for_each(|(_, finding)| finding.verdict = Some(Verdict::Equivalent));
+        .for_each(|(_, finding)| finding.agreement = Some(Agreement::Equivalent));
 
     // Each proof is too small to be worth a race, so the cores take different ones.
     let workers = options.jobs.min(pairs.len() / PROOFS_PER_WORKER).max(1);
@@ -145,7 +148,7 @@ fn are_valid(formulas: &[Expr], options: &Options) -> Checked<Vec<bool>> {
     Ok(checker.can_fail(&queries).into_iter().map(|fails| fails == Ok(false)).collect())
 }
 
-fn decide(model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Options) -> Checked<()> {
+fn decide(model: Model, pairs: Vec<([Expr; 2], &mut Crosschecked)>, options: &Options) -> Checked<()> {
     let mut model = model.without_behaviour();
     let distinct: indexmap::IndexSet<&[Expr; 2]> = pairs.iter().map(|(pair, _)| pair).collect();
     let mut resolved = Vec::new();
@@ -163,11 +166,11 @@ fn decide(model: Model, pairs: Vec<([Expr; 2], &mut Finding)>, options: &Options
     let outcomes: Vec<Searched<Option<String>>> = resolved.iter().zip(on_paths).map(compare).collect();
     let numbers: Vec<Option<usize>> = pairs.iter().map(|(pair, _)| distinct.get_index_of(pair)).collect();
     for ((_, finding), number) in pairs.into_iter().zip(numbers.into_iter().flatten()) {
-        (finding.verdict, finding.witness, finding.reason) = match outcomes[number].clone() {
-            Ok(None) => (Some(Verdict::Equivalent), None, None),
-            Ok(witness) => (Some(Verdict::Different), witness, None),
-            Err(stop) => (Some(Verdict::Unknown), None, Some(format!("Undecided: {stop}."))),
-        };
+        match outcomes[number].clone() {
+            Ok(None) => finding.agreement = Some(Agreement::Equivalent),
+            Ok(Some(witness)) => finding.agreement = Some(Agreement::Different { witness }),
+            Err(stop) => finding.give_up(&stop),
+        }
     }
     Ok(())
 }

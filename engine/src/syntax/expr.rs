@@ -1,268 +1,24 @@
-//! The one expression tree, used for parsed text, pattern skeletons and flattened models alike.
+//! The expression tree. Nodes are immutable and may be shared, and every traversal here enters a shared node once.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
-use super::Word;
+pub(super) use super::op::{EDGES, FUNCTIONS, MODALITIES};
+use super::op::{Modality, Op, Quantifier, Temporal};
 use crate::source::{Span, deep};
-
-macro_rules! index_type {
-    ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(pub(crate) u32);
-
-        impl $name {
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
-index_type!(VarId, DefineId, SymbolId);
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Op {
-    Bool(bool),
-    Int(i64),
-    Word(Arc<Word>),
-
-    // Only before flattening.
-    Name(Arc<str>),
-    SelfInstance,
-    /// A parameter of a pattern template, written `@name`.
-    Hole(Arc<str>),
-    Field(Arc<str>),
-    Index,
-    Array,
-    Psl(Psl),
-    Edge(Edge),
-
-    // Only after flattening.
-    Var(VarId),
-    Define(DefineId),
-    Symbol(SymbolId),
-    /// An index, then the cells of an array whose first cell has the index `low`.
-    Cell {
-        low: i64,
-    },
-
-    Not,
-    /// `And` and `Or` take any number of operands.
-    And,
-    Or,
-    Xor,
-    Xnor,
-    Implies,
-    Iff,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    Neg,
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Mod,
-    Shl,
-    Shr,
-    Concat,
-    /// A word, then its highest and lowest selected bit.
-    Slice,
-    Set,
-    Range,
-    Union,
-    In,
-    /// Guards and values, alternating.
-    Case,
-    Ite,
-    NextState,
-    Call(Function),
-    Temporal(Temporal),
-    /// `MIN [from, to]` and `MAX [from, to]`.
-    Shortest,
-    Longest,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Function {
-    Abs,
-    Min,
-    Max,
-    Bool,
-    ToInt,
-    Word1,
-    Signed,
-    Unsigned,
-    Extend,
-    Resize,
-    SizeOf,
-    UnsignedConstant,
-    SignedConstant,
-    Count,
-}
-
-/// Each function with its name and its number of arguments, where that is fixed.
-pub(super) const FUNCTIONS: [(Function, &str, Option<usize>); 14] = [
-    (Function::Abs, "abs", Some(1)),
-    (Function::Min, "min", Some(2)),
-    (Function::Max, "max", Some(2)),
-    (Function::Bool, "bool", Some(1)),
-    (Function::ToInt, "toint", Some(1)),
-    (Function::Word1, "word1", Some(1)),
-    (Function::Signed, "signed", Some(1)),
-    (Function::Unsigned, "unsigned", Some(1)),
-    (Function::Extend, "extend", Some(2)),
-    (Function::Resize, "resize", Some(2)),
-    (Function::SizeOf, "sizeof", Some(1)),
-    (Function::UnsignedConstant, "uwconst", Some(2)),
-    (Function::SignedConstant, "swconst", Some(2)),
-    (Function::Count, "count", None),
-];
-
-/// The functions with which a catalog's conditions look one step back. A model cannot use them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Edge {
-    Rises,
-    Falls,
-    Changes,
-    Prev,
-}
-
-pub(super) const EDGES: [(Edge, &str); 4] =
-    [(Edge::Rises, "rises"), (Edge::Falls, "falls"), (Edge::Changes, "changes"), (Edge::Prev, "prev")];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Quantifier {
-    All,
-    Exists,
-}
-
-impl Quantifier {
-    pub fn dual(self) -> Quantifier {
-        if self == Quantifier::All { Quantifier::Exists } else { Quantifier::All }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Modality {
-    Next,
-    Eventually,
-    Always,
-    Until,
-    Release,
-    WeakUntil,
-    Yesterday,
-    WeakYesterday,
-    Once,
-    Historically,
-    Since,
-    Triggered,
-}
-
-pub(super) const MODALITIES: [(Modality, &str); 12] = [
-    (Modality::Next, "X"),
-    (Modality::Eventually, "F"),
-    (Modality::Always, "G"),
-    (Modality::Until, "U"),
-    (Modality::Release, "V"),
-    (Modality::WeakUntil, "W"),
-    (Modality::Yesterday, "Y"),
-    (Modality::WeakYesterday, "Z"),
-    (Modality::Once, "O"),
-    (Modality::Historically, "H"),
-    (Modality::Since, "S"),
-    (Modality::Triggered, "T"),
-];
-
-impl Modality {
-    pub fn is_binary(self) -> bool {
-        use Modality::*;
-        matches!(self, Until | Release | WeakUntil | Since | Triggered)
-    }
-
-    pub fn is_past(self) -> bool {
-        use Modality::*;
-        matches!(self, Yesterday | WeakYesterday | Once | Historically | Since | Triggered)
-    }
-
-    pub fn letter(self) -> &'static str {
-        MODALITIES[self as usize].1
-    }
-}
-
-/// Steps from now, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Window {
-    pub from: u32,
-    pub to: u32,
-}
-
-/// An LTL operator, or with a quantifier a CTL operator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Temporal {
-    pub quantifier: Option<Quantifier>,
-    pub modality: Modality,
-    pub window: Option<Window>,
-}
-
-/// PSL's own operators. Flattening rewrites them to LTL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Psl {
-    Always,
-    Never,
-    Eventually,
-    /// The `X` and `next` family, by its spelling. Operands: an optional event, a count or range, the property.
-    Next {
-        spelling: &'static str,
-        event: bool,
-        counted: bool,
-    },
-    Until {
-        strong: bool,
-        inclusive: bool,
-    },
-    Before {
-        strong: bool,
-        inclusive: bool,
-    },
-    /// Operands: the name, the property, then the values or ranges (none for `boolean`).
-    Replicate {
-        all: bool,
-    },
-    /// A condition as a sequence of one step.
-    Step,
-    Then,
-    Fuse,
-    Either,
-    Both {
-        same_length: bool,
-    },
-    /// A sequence and an optional count.
-    Repeat {
-        at_least_once: bool,
-    },
-    /// A sequence, and what must hold from its last step or from the one after.
-    Suffix {
-        overlapping: bool,
-    },
-}
-
-impl Psl {
-    pub fn is_sequence(self) -> bool {
-        matches!(self, Psl::Step | Psl::Then | Psl::Fuse | Psl::Either | Psl::Both { .. } | Psl::Repeat { .. })
-    }
-}
 
 struct Node {
     op: Op,
     args: SmallVec<[Expr; 2]>,
     span: Span,
-    is_temporal: bool,
     depth: u32,
+    /// It covers the operands, so that hashing a tree does not walk it.
+    hash: u32,
+    is_temporal: bool,
+    has_edge: bool,
 }
 
 impl Drop for Node {
@@ -273,32 +29,63 @@ impl Drop for Node {
     }
 }
 
-/// An immutable, shared tree. Equality and hashing ignore spans.
+/// An expression or a formula as a tree. Equality and hashing ignore spans.
 #[derive(Clone)]
 pub struct Expr(Arc<Node>);
 
 impl Expr {
+    /// A node of `op` over `args`, written at `span`.
     pub fn new(op: Op, args: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
         let args: SmallVec<[Expr; 2]> = args.into_iter().collect();
-        let is_temporal = matches!(op, Op::Temporal(_) | Op::Psl(_)) || args.iter().any(Expr::is_temporal);
-        let depth = args.iter().map(|arg| arg.0.depth + 1).max().unwrap_or(0);
-        Expr(Arc::new(Node { op, args, span, is_temporal, depth }))
+        let mut is_temporal = matches!(op, Op::Temporal(_) | Op::Psl(_));
+        let mut has_edge = matches!(op, Op::Edge(_));
+        let mut depth = 0;
+        let mut hasher = FxHasher::default();
+
+        op.hash(&mut hasher);
+        for Expr(arg) in &args {
+            is_temporal |= arg.is_temporal;
+            has_edge |= arg.has_edge;
+            depth = depth.max(arg.depth + 1);
+            hasher.write_u32(arg.hash);
+        }
+
+        Expr(Arc::new(Node { op, args, span, depth, hash: hasher.finish() as u32, is_temporal, has_edge }))
     }
 
+    /// A node with no operands.
     pub fn leaf(op: Op, span: Span) -> Expr {
         Expr::new(op, [], span)
     }
 
+    /// The operator at the top.
     pub fn op(&self) -> &Op {
         &self.0.op
     }
 
+    /// Its operands.
     pub fn args(&self) -> &[Expr] {
         &self.0.args
     }
 
+    /// Where it is written.
     pub fn span(&self) -> Span {
         self.0.span
+    }
+
+    /// Whether an LTL, CTL or PSL operator occurs in it.
+    pub fn is_temporal(&self) -> bool {
+        self.0.is_temporal
+    }
+
+    /// Whether `rises`, `falls`, `changes` or `prev` occurs in it.
+    pub fn has_edge(&self) -> bool {
+        self.0.has_edge
+    }
+
+    /// Its value, if it is `TRUE` or `FALSE`.
+    pub fn as_truth(&self) -> Option<bool> {
+        if let Op::Bool(truth) = *self.op() { Some(truth) } else { None }
     }
 
     /// The number of operators on the longest way down.
@@ -311,16 +98,64 @@ impl Expr {
         Arc::as_ptr(&self.0) as usize
     }
 
-    /// A node of `op` over `args`, at the place of this one.
+    /// Whether a walk could come here twice, and would then do more than look at a leaf.
+    pub(crate) fn is_shared(&self) -> bool {
+        !self.args().is_empty() && Arc::strong_count(&self.0) > 1
+    }
+}
+
+/// Builders. Each new node gets the span of `self`.
+impl Expr {
+    /// A node of `op` over `args`.
     pub fn beside(&self, op: Op, args: impl IntoIterator<Item = Expr>) -> Expr {
         Expr::new(op, args, self.span())
     }
 
+    /// The same operator over other operands. If they are the very same, so is the node.
+    pub fn with_args(&self, args: impl IntoIterator<Item = Expr>) -> Expr {
+        let args: SmallVec<[Expr; 2]> = args.into_iter().collect();
+        if args.iter().map(Expr::address).eq(self.args().iter().map(Expr::address)) {
+            return self.clone();
+        }
+        self.beside(self.op().clone(), args)
+    }
+
+    /// `TRUE` or `FALSE`.
+    pub fn truth(&self, truth: bool) -> Expr {
+        self.beside(Op::Bool(truth), [])
+    }
+
+    /// `self op other`.
+    pub fn binary(&self, op: Op, other: &Expr) -> Expr {
+        self.beside(op, [self.clone(), other.clone()])
+    }
+
+    /// `!self`.
     pub fn negated(&self) -> Expr {
         self.beside(Op::Not, [self.clone()])
     }
 
-    /// An unbounded temporal operator over `args`, at the place of this node.
+    /// `self & other`.
+    pub fn and(&self, other: &Expr) -> Expr {
+        self.binary(Op::And, other)
+    }
+
+    /// `self | other`.
+    pub fn or(&self, other: &Expr) -> Expr {
+        self.binary(Op::Or, other)
+    }
+
+    /// `self -> other`.
+    pub fn implies(&self, other: &Expr) -> Expr {
+        self.binary(Op::Implies, other)
+    }
+
+    /// `self <-> other`.
+    pub fn iff(&self, other: &Expr) -> Expr {
+        self.binary(Op::Iff, other)
+    }
+
+    /// An unbounded temporal operator over `args`.
     pub fn temporal(
         &self,
         quantifier: Option<Quantifier>,
@@ -330,59 +165,144 @@ impl Expr {
         self.beside(Op::Temporal(Temporal { quantifier, modality, window: None }), args)
     }
 
-    /// Rebuilds the tree from the leaves up; `replace` sees each node after its operands.
-    pub fn rewrite(&self, replace: &mut impl FnMut(Expr) -> Expr) -> Expr {
-        if self.args().is_empty() {
-            return replace(self.clone());
-        }
-        let rebuilt = deep(|| self.beside(self.op().clone(), self.args().iter().map(|arg| arg.rewrite(replace))));
-        replace(rebuilt)
+    /// An unbounded LTL operator over `self`.
+    pub fn under(&self, modality: Modality) -> Expr {
+        self.temporal(None, modality, [self.clone()])
     }
 
-    pub fn visit(&self, see: &mut impl FnMut(&Expr)) {
-        see(self);
-        deep(|| self.args().iter().for_each(|arg| arg.visit(see)));
+    /// `X self`.
+    pub fn next(&self) -> Expr {
+        self.under(Modality::Next)
     }
 
-    pub fn any(&self, test: &impl Fn(&Op) -> bool) -> bool {
-        test(self.op()) || deep(|| self.args().iter().any(|arg| arg.any(test)))
+    /// `F self`.
+    pub fn eventually(&self) -> Expr {
+        self.under(Modality::Eventually)
     }
 
-    pub fn is_temporal(&self) -> bool {
-        self.0.is_temporal
+    /// `G self`.
+    pub fn always(&self) -> Expr {
+        self.under(Modality::Always)
+    }
+
+    /// `self U goal`.
+    pub fn until(&self, goal: &Expr) -> Expr {
+        self.temporal(None, Modality::Until, [self.clone(), goal.clone()])
     }
 }
 
-impl Op {
-    /// Whether temporal formulas may be its operands.
-    pub fn is_connective(&self) -> bool {
-        matches!(self, Op::Not | Op::And | Op::Or | Op::Xor | Op::Xnor | Op::Implies | Op::Iff)
+/// Traversals.
+impl Expr {
+    /// Computes a value from the leaves up: `combine` sees each node with the values of its operands.
+    pub fn fold<T: Clone>(&self, combine: &mut impl FnMut(&Expr, &[T]) -> T) -> T {
+        self.fold_with(combine, &mut FxHashMap::default())
+    }
+
+    fn fold_with<T: Clone>(&self, combine: &mut impl FnMut(&Expr, &[T]) -> T, known: &mut FxHashMap<usize, T>) -> T {
+        if self.args().is_empty() {
+            return combine(self, &[]);
+        }
+        let is_shared = self.is_shared();
+        if is_shared && let Some(value) = known.get(&self.address()) {
+            return value.clone();
+        }
+
+        let operands: SmallVec<[T; 3]> = deep(|| self.args().iter().map(|arg| arg.fold_with(combine, known)).collect());
+        let value = combine(self, &operands);
+        if is_shared {
+            known.insert(self.address(), value.clone());
+        }
+        value
+    }
+
+    /// Rebuilds the tree from the leaves up: `replace` sees each node with its operands rewritten.
+    pub fn rewrite(&self, replace: &mut impl FnMut(Expr) -> Expr) -> Expr {
+        self.fold(&mut |node, args: &[Expr]| replace(node.with_args(args.iter().cloned())))
+    }
+
+    /// Its nodes, each before its operands, from left to right.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending: SmallVec<[&Expr; 16]> = smallvec::smallvec![self];
+        let mut seen = FxHashSet::default();
+        std::iter::from_fn(move || {
+            loop {
+                let part = pending.pop()?;
+                if !part.is_shared() || seen.insert(part.address()) {
+                    pending.extend(part.args().iter().rev());
+                    return Some(part);
+                }
+            }
+        })
+    }
+
+    /// Shows `see` each of its [`parts`](Expr::parts).
+    pub fn visit(&self, see: &mut impl FnMut(&Expr)) {
+        for part in self.parts() {
+            see(part);
+        }
+    }
+
+    /// Whether any of its operators passes `test`.
+    pub fn any(&self, test: &impl Fn(&Op) -> bool) -> bool {
+        self.parts().any(|part| test(part.op()))
     }
 }
 
 impl PartialEq for Expr {
     fn eq(&self, other: &Expr) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.op() == other.op() && deep(|| self.args() == other.args()))
+        if Arc::ptr_eq(&self.0, &other.0) {
+            return true;
+        }
+        if self.0.hash != other.0.hash {
+            return false;
+        }
+
+        let mut pending: SmallVec<[(&Expr, &Expr); 16]> = smallvec::smallvec![(self, other)];
+        let mut compared = FxHashSet::default();
+        while let Some((left, right)) = pending.pop() {
+            if Arc::ptr_eq(&left.0, &right.0) {
+                continue;
+            }
+            if left.op() != right.op() || left.args().len() != right.args().len() {
+                return false;
+            }
+            if !left.is_shared() || compared.insert((left.address(), right.address())) {
+                pending.extend(left.args().iter().zip(right.args()));
+            }
+        }
+        true
     }
 }
 
 impl Eq for Expr {}
 
-impl std::hash::Hash for Expr {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.op().hash(state);
-        deep(|| self.args().hash(state));
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.0.hash);
     }
 }
 
-impl std::fmt::Display for Expr {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(&super::print(self, super::Style::Readable))
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl std::fmt::Debug for Expr {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "`{self}`")
+    /// A tree of 2^100 leaves, in 101 nodes.
+    fn doubled(leaf: Op) -> Expr {
+        let mut tree = Expr::leaf(leaf, Span::default());
+        for _ in 0..100 {
+            tree = tree.and(&tree);
+        }
+        tree
+    }
+
+    #[test]
+    fn traversals_keep_shared_subtrees_shared() {
+        let tree = doubled(Op::Bool(true));
+        let flipped = tree.rewrite(&mut |node| if node.as_truth().is_some() { node.truth(false) } else { node });
+
+        assert!(flipped == doubled(Op::Bool(false)));
+        assert!(flipped != tree);
+        assert_eq!(flipped.parts().filter(|part| *part.op() == Op::And).count(), 100);
+        assert_eq!(tree.rewrite(&mut |node| node).address(), tree.address());
     }
 }

@@ -22,6 +22,7 @@
 
 mod analysis;
 pub mod catalog;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 pub mod export;
@@ -29,8 +30,10 @@ pub mod input;
 pub mod pattern;
 pub mod render;
 pub mod report;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod smv;
+mod stack;
 mod yaml;
 
 pub use analysis::{Analyze, Verify, Workspace};

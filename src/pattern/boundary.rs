@@ -4,7 +4,7 @@
 //! on every step that it still sees, and wherever it steps on from one with `@R`, it gets the value that it has on an
 //! empty segment.
 
-use specpat_engine::source::deep;
+use crate::stack::deep;
 use specpat_engine::syntax::{Expr, Modality, Op, Temporal, Window};
 
 fn is_end(expr: &Expr) -> bool {

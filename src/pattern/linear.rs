@@ -3,7 +3,7 @@
 //! By induction that is so for conditions, `&`, `AX`, `AG`, and wherever a choice is made by a condition alone. Each
 //! other choice adds an obligation. The argument only cuts and joins paths, so it holds under fairness too.
 
-use specpat_engine::source::deep;
+use crate::stack::deep;
 use specpat_engine::syntax::{Expr, Modality, Op, Quantifier, Temporal};
 
 pub enum Obligation {

@@ -1,6 +1,6 @@
 //! Tidies a skeleton into what a person would write. It runs before the conditions go in, so it never touches those.
 
-use specpat_engine::source::deep;
+use crate::stack::deep;
 use specpat_engine::syntax::{Expr, Modality, Op, Quantifier, Temporal, Window};
 
 use Modality::{Always, Eventually, Next, Release, Until, WeakUntil};

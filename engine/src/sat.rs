@@ -1,4 +1,6 @@
 //! A SAT solver that reads circuits, and takes in each gate only when a question needs it.
+//!
+//! Gates become clauses by Tseitin's transformation. The solver itself is CaDiCaL.
 
 use crate::budget::{Budget, Searched, Stop};
 use crate::circuit::{Aig, Lit};
@@ -12,7 +14,9 @@ struct Meter {
 
 impl cadical::Callbacks for Meter {
     fn terminate(&mut self) -> bool {
-        self.stop = self.stop.take().or_else(|| self.budget.spend(self.cost_per_poll).err());
+        if self.stop.is_none() {
+            self.stop = self.budget.spend(self.cost_per_poll).err();
+        }
         self.stop.is_some()
     }
 }
@@ -28,8 +32,8 @@ pub struct Solver {
     /// The solver's variable for each node, or 0.
     variables: Vec<i32>,
     count: i32,
-    /// The variable that turns the last temporary clause on.
-    switch: Option<i32>,
+    /// The activation literal of the last temporary clause.
+    activation: Option<i32>,
     budget: Budget,
 }
 
@@ -37,8 +41,9 @@ impl Solver {
     pub fn new(budget: &Budget) -> Solver {
         let mut solver = cadical::Solver::new();
         solver.set_callbacks(Some(Meter { budget: budget.clone(), cost_per_poll: 0, stop: None }));
+        // Variable 1 stands for node 0, which is false.
         solver.add_clause([-1]);
-        Solver { solver, variables: vec![1], count: 1, switch: None, budget: budget.clone() }
+        Solver { solver, variables: vec![1], count: 1, activation: None, budget: budget.clone() }
     }
 
     fn known(&self, lit: Lit) -> Option<i32> {
@@ -46,10 +51,12 @@ impl Solver {
         Some(if lit.is_negated() { -variable } else { variable })
     }
 
+    /// The solver's literal for `root`, after adding the clauses of the gates under it that are new.
     fn literal(&mut self, aig: &Aig, root: Lit) -> i32 {
         if let Some(known) = self.known(root) {
             return known;
         }
+
         self.variables.resize(aig.len(), 0);
         let mut pending = Vec::new();
         let result = self.declare(root, &mut pending);
@@ -77,7 +84,7 @@ impl Solver {
             self.variables[lit.node()] = self.count;
             pending.push(lit.positive());
         }
-        self.known(lit).unwrap_or_default()
+        self.known(lit).expect("the node has just been given a variable")
     }
 
     /// Requires that one of `lits` holds.
@@ -87,7 +94,9 @@ impl Solver {
     }
 
     pub fn require(&mut self, aig: &Aig, lit: Lit) {
-        aig.conjuncts([lit]).into_iter().for_each(|part| self.add_clause(aig, [part]));
+        for part in aig.conjuncts([lit]) {
+            self.add_clause(aig, [part]);
+        }
     }
 
     pub fn solve(&mut self, aig: &Aig, assumptions: impl IntoIterator<Item = Lit>) -> Searched<Sat> {
@@ -102,23 +111,30 @@ impl Solver {
         clause: &[Lit],
     ) -> Searched<Sat> {
         let before = self.count;
-        if let Some(switch) = self.switch.take() {
-            self.solver.add_clause([-switch]);
+        if let Some(activation) = self.activation.take() {
+            self.solver.add_clause([-activation]);
         }
+
         let mut assumptions: Vec<i32> = assumptions.into_iter().map(|lit| self.literal(aig, lit)).collect();
         if !clause.is_empty() {
             let clause: Vec<i32> = clause.iter().map(|&lit| self.literal(aig, lit)).collect();
             self.count += 1;
             self.solver.add_clause(clause.into_iter().chain([-self.count]));
-            self.switch = Some(self.count);
+            self.activation = Some(self.count);
             assumptions.insert(0, self.count);
         }
+
         self.budget.spend(5000 + 20 * self.count as u64 + 500 * (self.count - before) as u64)?;
-        self.solver.get_callbacks().into_iter().for_each(|meter| meter.cost_per_poll = 2000 + self.count as u64);
+        self.meter().cost_per_poll = 2000 + self.count as u64;
         match self.solver.solve_with(assumptions) {
-            Some(found) => Ok(if found { Sat::Yes } else { Sat::No }),
-            None => Err(self.solver.get_callbacks().and_then(|meter| meter.stop.take()).unwrap_or(Stop::Cancelled)),
+            Some(true) => Ok(Sat::Yes),
+            Some(false) => Ok(Sat::No),
+            None => Err(self.meter().stop.take().expect("only the meter interrupts the solver")),
         }
+    }
+
+    fn meter(&mut self) -> &mut Meter {
+        self.solver.get_callbacks().expect("the meter is set when the solver is made")
     }
 
     /// Whether the last "no" rests on the assumption `lit`.

@@ -13,15 +13,29 @@ use crate::source::deep;
 
 const NOT_FINITE: Stop = Stop::Unsupported("one finite run cannot show this formula");
 
-/// A formula, the steps that its countdown has taken, and the steps that the run may still take.
-type Duty = (TreeId, u32, usize);
+/// What a run still has to show.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Obligation {
+    formula: TreeId,
+    /// The steps that the formula's countdown has taken.
+    taken: u32,
+    /// The steps that the run may still take.
+    room: usize,
+}
 
-/// A way to meet a duty: a condition on this state, and what is left, here or after a step.
-type Way = (Option<TreeId>, Duty, bool);
+/// One way to meet an obligation.
+#[derive(Clone, Copy)]
+struct Way {
+    /// What the current state has to satisfy.
+    condition: Option<TreeId>,
+    rest: Obligation,
+    /// Whether `rest` is for the next state, and not for this one.
+    takes_step: bool,
+}
 
 pub struct Shortening<'a, 'e, S: Space> {
     evaluation: &'a mut Evaluation<'e, S>,
-    known: FxHashMap<Duty, S::Set>,
+    known: FxHashMap<Obligation, S::Set>,
     budget: &'a Budget,
     /// The reading of the work meter at which it gives up.
     last_work: u64,
@@ -35,21 +49,31 @@ impl<'a, 'e, S: Space> Shortening<'a, 'e, S> {
     /// A shortest run with fewer than `steps` steps that shows `root`.
     pub fn run(&mut self, root: TreeId, steps: usize) -> Searched<Option<Run<S>>> {
         for room in 0..steps {
-            let (meeting, initial) = (self.meeting((root, 0, room))?, self.evaluation.space.initial());
+            let whole = Obligation { formula: root, taken: 0, room };
+            let meeting = self.meeting(whole)?;
+            let initial = self.evaluation.space.initial();
             let starts = self.evaluation.space.and(&meeting, &initial)?;
             if !self.evaluation.space.is_empty(&starts) {
                 let mut run = Run::along(self.evaluation.space.path_from_start(&starts)?);
-                return self.follow((root, 0, room), &mut run).map(|()| Some(run));
+                self.follow(whole, &mut run)?;
+                return Ok(Some(run));
             }
         }
         Ok(None)
     }
 
-    fn ways(&self, (id, taken, room): Duty) -> Searched<Vec<Way>> {
+    fn ways(&self, obligation: Obligation) -> Searched<Vec<Way>> {
+        let Obligation { formula: id, taken, room } = obligation;
         let formulas = self.evaluation.context.formulas;
         let is_atom = |id| formulas.tree_atom(id).is_some();
-        let here = |condition, rest| Some((condition, (rest, 0, room), false));
-        let later = |condition, rest, taken| room.checked_sub(1).map(|room| (condition, (rest, taken, room), true));
+        let here = |condition, formula| {
+            Some(Way { condition, rest: Obligation { formula, taken: 0, room }, takes_step: false })
+        };
+        let later = |condition, formula, taken| {
+            let room = room.checked_sub(1)?;
+            Some(Way { condition, rest: Obligation { formula, taken, room }, takes_step: true })
+        };
+
         let ways = match formulas[id] {
             Tree::Atom(_) | Tree::Always(..) => [None, None],
             Tree::Or(a, b) => [here(None, a), here(None, b)],
@@ -61,62 +85,80 @@ impl<'a, 'e, S: Space> Shortening<'a, 'e, S> {
             Tree::Countdown(timed) if is_atom(timed.stay) => {
                 [here(None, timed.exit), later(Some(timed.stay), id, taken + 1)]
             }
-            _ => return Err(NOT_FINITE),
+            Tree::Not(_) | Tree::And(..) | Tree::Until(..) | Tree::Countdown(_) => return Err(NOT_FINITE),
         };
         Ok(ways.into_iter().flatten().collect())
     }
 
-    fn meeting(&mut self, duty: Duty) -> Searched<S::Set> {
-        if let Some(known) = self.known.get(&duty) {
+    /// The states from which `obligation` can be met.
+    fn meeting(&mut self, obligation: Obligation) -> Searched<S::Set> {
+        if let Some(known) = self.known.get(&obligation) {
             return Ok(known.clone());
         }
         if self.budget.work() > self.last_work {
             return Err(Stop::Effort);
         }
-        if self.evaluation.context.formulas.tree_atom(duty.0).is_some() {
-            return self.evaluation.holding_fairly(duty.0);
+        if self.evaluation.context.formulas.tree_atom(obligation.formula).is_some() {
+            return self.evaluation.holding_fairly(obligation.formula);
         }
+
         let initial = self.evaluation.space.initial();
         let mut states = self.evaluation.space.minus(&initial, &initial)?;
-        for way in self.ways(duty)? {
-            states = self.taking(way).and_then(|more| self.evaluation.space.or(&states, &more))?;
+        for way in self.ways(obligation)? {
+            let more = self.taking(way)?;
+            states = self.evaluation.space.or(&states, &more)?;
         }
-        self.known.insert(duty, states.clone());
+        self.known.insert(obligation, states.clone());
         Ok(states)
     }
 
-    fn taking(&mut self, (condition, rest, is_later): Way) -> Searched<S::Set> {
-        let rest = deep(|| self.meeting(rest))?;
-        let within = match condition {
-            _ if self.evaluation.space.is_empty(&rest) => return Ok(rest),
+    /// The states in which `way` is open.
+    fn taking(&mut self, way: Way) -> Searched<S::Set> {
+        let rest = deep(|| self.meeting(way.rest))?;
+        if self.evaluation.space.is_empty(&rest) {
+            return Ok(rest);
+        }
+
+        let within = match way.condition {
             Some(condition) => self.evaluation.holding(condition)?,
             None => self.evaluation.space.reachable()?,
         };
-        if is_later {
+        if way.takes_step {
             self.evaluation.space.before(&rest, &within, None)
         } else {
             self.evaluation.space.and(&rest, &within)
         }
     }
 
-    fn follow(&mut self, mut duty: Duty, run: &mut Run<S>) -> Searched<()> {
-        'duties: loop {
-            for (condition, rest, is_later) in self.ways(duty)? {
-                let (state, into) = (run.last(), self.meeting(rest)?);
-                let allowed = condition.map(|condition| self.evaluation.holding(condition)).transpose()?;
-                let space = &mut *self.evaluation.space;
-                if allowed.is_some_and(|allowed| !space.contains(&allowed, &state)) {
+    /// Extends `run`, from whose last state `obligation` can be met, until it is.
+    fn follow(&mut self, mut obligation: Obligation, run: &mut Run<S>) -> Searched<()> {
+        while let Some(rest) = self.advance(obligation, run)? {
+            obligation = rest;
+        }
+        Ok(())
+    }
+
+    /// Takes the first way that is open at the end of `run`, and returns what is left. An atom has no ways.
+    fn advance(&mut self, obligation: Obligation, run: &mut Run<S>) -> Searched<Option<Obligation>> {
+        let state = run.last();
+        for way in self.ways(obligation)? {
+            let into = self.meeting(way.rest)?;
+            if let Some(condition) = way.condition {
+                let allowed = self.evaluation.holding(condition)?;
+                if !self.evaluation.space.contains(&allowed, &state) {
                     continue;
                 }
-                let is_open =
-                    if is_later { space.step(&state, &into, None)?.is_some() } else { space.contains(&into, &state) };
-                if is_open {
-                    is_later.then(|| self.evaluation.step(&into, None, run)).transpose()?;
-                    duty = rest;
-                    continue 'duties;
-                }
             }
-            return Ok(());
+
+            if way.takes_step {
+                if self.evaluation.space.step(&state, &into, None)?.is_some() {
+                    self.evaluation.step(&into, None, run)?;
+                    return Ok(Some(way.rest));
+                }
+            } else if self.evaluation.space.contains(&into, &state) {
+                return Ok(Some(way.rest));
+            }
         }
+        Ok(None)
     }
 }

@@ -1,7 +1,13 @@
 //! IC3, also called PDR: strengthens a sequence of frames with lemmas until one of them is an inductive invariant.
+//!
+//! See Bradley, "SAT-based model checking without unrolling" (2011). The queue of obligations and the frames that store
+//! each lemma once follow Eén, Mishchenko and Brayton, "Efficient implementation of property directed reachability"
+//! (2011).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
 
 use super::safety::{Safety, Witness};
 use crate::budget::{Budget, Searched, Stop};
@@ -40,6 +46,7 @@ struct Ic3<'a> {
 }
 
 fn is_subset(small: &[Lit], large: &[Lit]) -> bool {
+    debug_assert!(small.is_sorted() && large.is_sorted(), "cubes are sorted");
     let mut rest = large.iter();
     small.len() <= large.len() && small.iter().all(|lit| rest.find(|other| *other >= lit) == Some(lit))
 }
@@ -48,17 +55,38 @@ fn negated(cube: &[Lit]) -> Vec<Lit> {
     cube.iter().map(|&lit| !lit).collect()
 }
 
+/// The run from an initial state of the obligation at `start`, through its successors, to a bad state.
+fn witness(obligations: &[Obligation], start: usize) -> Witness {
+    let first = &obligations[start];
+    let chain = std::iter::successors(Some(first), |found| found.successor.map(|at| &obligations[at]));
+    let mut witness: Witness = chain.map(|found| found.inputs.clone()).collect();
+    witness[0].extend(first.cube.iter().filter(|lit| !lit.is_negated()));
+    witness
+}
+
+/// A run to a bad state, or `None` if an invariant excludes them all.
 pub fn decide(safety: &Safety, budget: &Budget) -> Searched<Option<Witness>> {
     let machine = &safety.machine;
-    let (activity, valuation, walker) = (vec![0.0; machine.latches.len()], Valuation::default(), Walker::default());
-    let mut ic3 = Ic3 { safety, machine, aig: &machine.aig, frames: Vec::new(), activity, valuation, walker, budget };
+    let mut ic3 = Ic3 {
+        safety,
+        machine,
+        aig: &machine.aig,
+        frames: Vec::new(),
+        activity: vec![0.0; machine.latches.len()],
+        valuation: Valuation::default(),
+        walker: Walker::default(),
+        budget,
+    };
+
     loop {
         let top = ic3.frames.len();
         ic3.frames.push(Frame { lemmas: Vec::new(), solver: ic3.solver(top), questions: 0 });
         if let Some(level) = ic3.propagate()? {
             let invariant: Vec<Cube> = ic3.frames.drain(level..).flat_map(|frame| frame.lemmas).collect();
-            return ic3.confirm(&invariant).map(|()| None);
+            ic3.confirm(&invariant)?;
+            return Ok(None);
         }
+
         while ic3.frames[top].solver.solve(ic3.aig, [safety.bad])? == Sat::Yes {
             let first = ic3.lift(top, &[safety.bad], None);
             if let Some(witness) = ic3.block(first, top)? {
@@ -69,17 +97,27 @@ pub fn decide(safety: &Safety, budget: &Budget) -> Searched<Option<Witness>> {
 }
 
 impl Ic3<'_> {
+    /// A fresh solver for the frame at `level`. Frame 0 is the initial states.
     fn solver(&self, level: usize) -> Solver {
         let mut solver = Solver::new(self.budget);
-        let given = if level == 0 { &self.safety.initial } else { &self.machine.facts };
-        given.iter().for_each(|&lit| solver.require(self.aig, lit));
-        let lemmas = self.frames.iter().skip(level).flat_map(|frame| &frame.lemmas).filter(|_| level > 0);
-        lemmas.for_each(|lemma| solver.add_clause(self.aig, negated(lemma)));
+        if level == 0 {
+            for &lit in &self.safety.initial {
+                solver.require(self.aig, lit);
+            }
+            return solver;
+        }
+
+        for &fact in &self.machine.facts {
+            solver.require(self.aig, fact);
+        }
+        for lemma in self.frames[level..].iter().flat_map(|frame| &frame.lemmas) {
+            solver.add_clause(self.aig, negated(lemma));
+        }
         solver
     }
 
     fn latch(&self, lit: Lit) -> usize {
-        self.machine.latch_of(lit).unwrap_or_default()
+        self.machine.latch_of(lit).expect("a cube holds only latches")
     }
 
     fn next(&self, lit: Lit) -> Lit {
@@ -101,21 +139,28 @@ impl Ic3<'_> {
 
     /// Whether no state of the frame before `level`, outside `cube`, steps into it. If so, gives the part that matters.
     fn blocked(&mut self, cube: &[Lit], level: usize) -> Searched<Option<Cube>> {
+        debug_assert!(level > 0, "frame 0 has no frame before it");
         if self.frames[level - 1].questions > self.budget.tuning().solver_questions {
-            (self.frames[level - 1].solver, self.frames[level - 1].questions) = (self.solver(level - 1), 0);
+            self.frames[level - 1].solver = self.solver(level - 1);
+            self.frames[level - 1].questions = 0;
         }
+
+        // The constraint on steps is assumed first, and then the most active latches.
         let mut ordered = cube.to_vec();
         ordered.sort_by(|&a, &b| self.activity[self.latch(b)].total_cmp(&self.activity[self.latch(a)]));
         let mut assumptions = self.step_into(&ordered);
         assumptions.rotate_right(1);
+
         let frame = &mut self.frames[level - 1];
         frame.questions += 1;
         if frame.solver.solve_with(self.aig, assumptions, &negated(cube))? == Sat::Yes {
             return Ok(None);
         }
+
         let solver = &self.frames[level - 1].solver;
         let mut core: Cube = cube.iter().copied().filter(|&lit| solver.needed(self.next(lit))).collect();
         if self.has_start(&core) {
+            // A lemma must not exclude an initial state.
             core.extend(ordered.iter().find(|&&lit| self.excludes_start(lit)));
             core.sort_unstable();
         }
@@ -124,82 +169,118 @@ impl Ic3<'_> {
 
     /// Widens the solution in the solver of `level` to all the states in which its inputs make `targets` true.
     fn lift(&mut self, level: usize, targets: &[Lit], successor: Option<usize>) -> Obligation {
-        let (aig, solver, valuation) = (self.aig, &self.frames[level].solver, &mut self.valuation);
-        let mut obligation = Obligation { cube: Vec::new(), inputs: Vec::new(), successor };
-        valuation.restart(aig);
-        for (leaf, _) in self.walker.leaves(aig, targets.iter().copied()) {
-            valuation.set(leaf, solver.value(leaf));
-            obligation.inputs.extend((self.machine.is_input(leaf) && solver.value(leaf)).then_some(leaf));
+        let solver = &self.frames[level].solver;
+        let mut inputs = Vec::new();
+        self.valuation.restart(self.aig);
+        for (leaf, _) in self.walker.leaves(self.aig, targets.iter().copied()) {
+            let value = solver.value(leaf);
+            self.valuation.set(leaf, value);
+            if value && self.machine.is_input(leaf) {
+                inputs.push(leaf);
+            }
         }
-        let (mut pending, mut justified) = (targets.to_vec(), rustc_hash::FxHashSet::default());
+        Obligation { cube: self.justify(targets), inputs, successor }
+    }
+
+    /// Literals of latches that, with the inputs of the current valuation, suffice to make `targets` true.
+    fn justify(&mut self, targets: &[Lit]) -> Cube {
+        let mut cube = Cube::new();
+        let mut pending = targets.to_vec();
+        let mut justified = FxHashSet::default();
         while let Some(lit) = pending.pop() {
-            match aig.operands(lit) {
-                _ if lit.is_constant() || !justified.insert(lit) => {}
-                None => obligation.cube.extend((!self.machine.is_input(lit)).then_some(lit)),
+            if lit.is_constant() || !justified.insert(lit) {
+                continue;
+            }
+            match self.aig.operands(lit) {
+                None if self.machine.is_input(lit) => {}
+                None => cube.push(lit),
                 Some((left, right)) if !lit.is_negated() => pending.extend([left, right]),
                 Some((left, right)) => {
-                    let reasons = [!left, !right].into_iter().filter(|&reason| valuation.get(aig, reason));
-                    pending.extend(
-                        reasons.min_by_key(|reason| !(justified.contains(reason) || self.machine.is_input(*reason))),
-                    );
+                    // One false operand is enough, and one that adds nothing to the cube is best.
+                    let is_free = |reason: Lit| justified.contains(&reason) || self.machine.is_input(reason);
+                    let reasons = [!left, !right].into_iter().filter(|&reason| self.valuation.get(self.aig, reason));
+                    let reason = reasons.min_by_key(|&reason| !is_free(reason));
+                    pending.push(reason.expect("a false gate has a false operand"));
                 }
             }
         }
-        obligation.cube.sort_unstable();
-        obligation
+        cube.sort_unstable();
+        cube
     }
 
     /// Shows that `first` cannot be reached in `top` steps, or finds a run to it.
     fn block(&mut self, first: Obligation, top: usize) -> Searched<Option<Witness>> {
-        let (mut obligations, mut queue) = (vec![first], BinaryHeap::from([(Reverse(top), 0)]));
+        let mut obligations = vec![first];
+        let mut queue = BinaryHeap::from([(Reverse(top), 0)]);
         while let Some((Reverse(level), index)) = queue.pop() {
             let cube = obligations[index].cube.clone();
             if self.has_start(&cube) {
-                let chain = std::iter::successors(Some(&obligations[index]), |found| {
-                    found.successor.map(|at| &obligations[at])
-                });
-                let mut witness: Witness = chain.map(|found| found.inputs.clone()).collect();
-                witness[0].extend(cube.into_iter().filter(|lit| !lit.is_negated()));
-                return Ok(Some(witness));
+                return Ok(Some(witness(&obligations, index)));
             }
+
             let covered = (level..=top).rfind(|&at| self.frames[at].lemmas.iter().any(|lemma| is_subset(lemma, &cube)));
-            let holds_to = match covered {
-                Some(level) => level,
-                None => match self.blocked(&cube, level)? {
-                    Some(core) => self.learn(core, level)?,
-                    None => {
-                        obligations.push(self.lift(level - 1, &self.step_into(&cube), Some(index)));
-                        queue.extend([(Reverse(level), index), (Reverse(level - 1), obligations.len() - 1)]);
-                        continue;
-                    }
-                },
+            let holds_to = if let Some(level) = covered {
+                level
+            } else if let Some(core) = self.blocked(&cube, level)? {
+                self.learn(core, level)?
+            } else {
+                let predecessor = self.lift(level - 1, &self.step_into(&cube), Some(index));
+                queue.push((Reverse(level), index));
+                queue.push((Reverse(level - 1), obligations.len()));
+                obligations.push(predecessor);
+                continue;
             };
-            queue.extend((holds_to < top).then_some((Reverse(holds_to + 1), index)));
+
+            if holds_to < top {
+                queue.push((Reverse(holds_to + 1), index));
+            }
         }
         Ok(None)
     }
 
-    /// Generalises `cube`, which is blocked at `level`, and adds it to the last frame that it holds in. Returns that.
-    fn learn(&mut self, mut cube: Cube, mut level: usize) -> Searched<usize> {
+    /// Drops literals from `cube`, the least active first, for as long as it stays blocked at `level`.
+    fn generalise(&mut self, mut cube: Cube, level: usize) -> Searched<Cube> {
         let mut candidates = cube.clone();
         candidates.sort_by(|&a, &b| self.activity[self.latch(a)].total_cmp(&self.activity[self.latch(b)]));
+
         let mut failures = 0;
         for lit in candidates {
+            if failures >= self.budget.tuning().failed_drops {
+                break;
+            }
             let smaller: Cube = cube.iter().copied().filter(|&other| other != lit).collect();
-            if smaller.len() < cube.len() && failures < self.budget.tuning().failed_drops && !self.has_start(&smaller) {
-                (cube, failures) = self.blocked(&smaller, level)?.map_or((cube, failures + 1), |core| (core, 0));
+            if smaller.len() == cube.len() || self.has_start(&smaller) {
+                continue;
+            }
+
+            if let Some(core) = self.blocked(&smaller, level)? {
+                cube = core;
+                failures = 0;
+            } else {
+                failures += 1;
             }
         }
+        Ok(cube)
+    }
+
+    /// Generalises `cube`, which is blocked at `level`, and adds it to the last frame that it holds in. Returns that.
+    fn learn(&mut self, cube: Cube, mut level: usize) -> Searched<usize> {
+        let mut cube = self.generalise(cube, level)?;
         while level + 1 < self.frames.len()
             && let Some(core) = self.blocked(&cube, level + 1)?
         {
-            (cube, level) = (core, level + 1);
+            cube = core;
+            level += 1;
         }
-        self.activity.iter_mut().for_each(|activity| *activity *= 0.99);
+
+        for activity in &mut self.activity {
+            *activity *= 0.99;
+        }
         for &lit in &cube {
             let latch = self.latch(lit);
             self.activity[latch] += 1.0;
         }
+
         self.add_lemma(cube, 1, level);
         Ok(level)
     }
@@ -236,8 +317,13 @@ impl Ic3<'_> {
     /// Checks with a fresh solver that `lemmas` hold at the start, survive every step, and exclude the bad states.
     fn confirm(&self, lemmas: &[Cube]) -> Searched<()> {
         let mut solver = Solver::new(self.budget);
-        self.machine.facts.iter().for_each(|&fact| solver.require(self.aig, fact));
-        lemmas.iter().for_each(|lemma| solver.add_clause(self.aig, negated(lemma)));
+        for &fact in &self.machine.facts {
+            solver.require(self.aig, fact);
+        }
+        for lemma in lemmas {
+            solver.add_clause(self.aig, negated(lemma));
+        }
+
         let mut is_sound = solver.solve(self.aig, [self.safety.bad])? == Sat::No;
         for lemma in lemmas {
             is_sound = is_sound && !self.has_start(lemma) && solver.solve(self.aig, self.step_into(lemma))? == Sat::No;

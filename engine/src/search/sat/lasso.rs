@@ -1,4 +1,7 @@
 //! LTL on the runs of one fixed shape, as a circuit over the value of each signal on each step.
+//!
+//! Fixpoints take two passes around the loop, as in Latvala, Biere, Heljanko and Junttila, "Simple bounded LTL model
+//! checking" (2004).
 
 use std::rc::Rc;
 
@@ -49,6 +52,7 @@ impl<'a> Lasso<'a> {
         shape: Shape,
         leaves: impl FnMut(&mut Aig, Lit) -> Vec<Lit> + 'a,
     ) -> Self {
+        debug_assert!(shape.period > 0, "a lasso has a loop");
         let gates = FxHashMap::from_iter([(0, vec![Lit::FALSE; shape.len()].into())]);
         Lasso {
             aig: Aig::default(),
@@ -95,14 +99,16 @@ impl<'a> Lasso<'a> {
 
     /// Makes the next leaf of `latch` look one step ahead. It must come before anything reads that leaf.
     pub fn link(&mut self, latch: &Latch) {
-        let (now, shape) = (self.node(latch.now), self.shape);
+        let now = self.node(latch.now);
+        let shape = self.shape;
         let later = self.column(|_, at| now[shape.position(at + 1)]);
         self.gates.insert(latch.next.node(), later);
     }
 
     /// The condition that `latch` takes the values that its functions give it.
     pub fn obeys(&mut self, latch: &Latch) -> Lit {
-        let (now, mut parts) = (self.node(latch.now), Vec::new());
+        let now = self.node(latch.now);
+        let mut parts = Vec::new();
         if let Some(init) = latch.init.map(|init| self.signed(init)) {
             parts.push(self.aig.same(now[0], init[0]));
         }
@@ -122,15 +128,20 @@ impl<'a> Lasso<'a> {
         if let Some(known) = self.paths.get(&id) {
             return known.clone();
         }
-        let (path, shape) = (self.formulas[id], self.shape);
+
+        let path = self.formulas[id];
+        let shape = self.shape;
         let (args, repeats): (Vec<Column>, Vec<Lit>) =
             deep(|| path.operands().map(|operand| self.path(operand)).unzip());
         let mut repeats = self.aig.all(repeats);
+
+        // Release and triggered are until and since with every value negated.
         let is_dual = matches!(path, Path::Release(..) | Path::Triggered(..));
         let unfold = |aig: &mut Aig, at: usize, beyond: Lit| {
             let waits = aig.and(args[0][at].negated_if(is_dual), beyond.negated_if(is_dual));
             aig.or(args[1][at].negated_if(is_dual), waits).negated_if(is_dual)
         };
+
         let values = match path {
             Path::Atom(lit) => self.signed(lit),
             Path::And(..) => self.column(|aig, at| aig.and(args[0][at], args[1][at])),
@@ -139,7 +150,8 @@ impl<'a> Lasso<'a> {
             Path::Countdown(timed) => self.countdown(timed, &args),
             Path::Until(..) | Path::Release(..) => {
                 // A first pass around the loop finds the value at its start, which its last step needs.
-                let (mut values, mut beyond) = (vec![Lit::FALSE; shape.len()], Lit::constant(is_dual));
+                let mut values = vec![Lit::FALSE; shape.len()];
+                let mut beyond = Lit::constant(is_dual);
                 for at in (0..shape.len()).chain(shape.stem..shape.len()).rev() {
                     beyond = unfold(&mut self.aig, at, beyond);
                     values[at] = beyond;
@@ -163,7 +175,11 @@ impl<'a> Lasso<'a> {
 
     /// Covers the steps by stretches of 1, 2, 4 and so on.
     fn countdown(&mut self, timed: Countdown<PathId>, args: &[Column]) -> Column {
-        let (mut stays, mut exits, mut values, shape) = (args[0].clone(), args[1].clone(), args[2].clone(), self.shape);
+        let shape = self.shape;
+        let mut stays = args[0].clone();
+        let mut exits = args[1].clone();
+        let mut values = args[2].clone();
+
         // Where it only matters whether something comes in time, one pass over the whole run has seen everything.
         let is_monotone = timed.last == timed.exit || timed.last == timed.stay;
         let steps = if is_monotone {
@@ -171,6 +187,7 @@ impl<'a> Lasso<'a> {
         } else {
             timed.steps as usize
         };
+
         for power in 0..=steps.ilog2() {
             let later = |at: usize| shape.position(at + (1 << power));
             let mut extended = |rest: &Column| {

@@ -1,4 +1,6 @@
 //! A machine with a bad state, whose initial states are a plain cube.
+//!
+//! A fair loop becomes a bad state as in Biere, Artho and Schuppan, "Liveness checking as safety checking" (2002).
 
 use rustc_hash::FxHashSet;
 
@@ -16,14 +18,23 @@ pub struct Safety {
 /// The leaves that are true on each step of a run to a bad state. Latches count on the first step only.
 pub type Witness = Vec<Vec<Lit>>;
 
+/// A new latch that remembers whether `lit` has held. Returns that for the steps before this one, and including it.
+fn sticky(machine: &mut Machine, lit: Lit) -> (Lit, Lit) {
+    let (index, before) = machine.add_latch();
+    let including_now = machine.aig.or(before, lit);
+    machine.latches[index].1 = including_now;
+    (before, including_now)
+}
+
 impl Safety {
-    pub fn reach(mut machine: Machine, bad: impl FnOnce(&mut Machine) -> Lit) -> Safety {
-        let mut bad = bad(&mut machine);
+    pub fn reach(mut machine: Machine, mut bad: Lit) -> Safety {
         let (mut initial, rest) = machine.split_init();
         if rest != Lit::TRUE {
+            // The rest of the initial condition becomes a constraint on the first step.
             let started = machine.delayed(Lit::TRUE);
             let is_legal = machine.aig.or(started, rest);
-            (bad, machine.step) = (machine.aig.and(bad, is_legal), machine.aig.and(machine.step, is_legal));
+            bad = machine.aig.and(bad, is_legal);
+            machine.step = machine.aig.and(machine.step, is_legal);
             initial.push(!started);
         }
         initial.sort_unstable();
@@ -35,20 +46,19 @@ impl Safety {
     pub fn fair_loop(mut machine: Machine, justice: Vec<Lit>, compassion: Vec<(Lit, Lit)>, done: Lit) -> Safety {
         let state: Vec<Lit> = machine.latches.iter().map(|latch| latch.0).collect();
         let begins = machine.aig.add_free(LeafKind::Choice);
-        let sticky = |machine: &mut Machine, lit: Lit| {
-            let (index, before) = machine.add_latch();
-            machine.latches[index].1 = machine.aig.or(before, lit);
-            (before, machine.latches[index].1)
-        };
         let (has_begun, in_loop) = sticky(&mut machine, begins);
         let seen = |machine: &mut Machine, lit: Lit| {
             let counts = machine.aig.and(in_loop, lit);
             sticky(machine, counts).0
         };
+
         let mut conditions = vec![has_begun];
-        conditions.extend(justice.into_iter().map(|lit| seen(&mut machine, lit)));
+        for lit in justice {
+            conditions.push(seen(&mut machine, lit));
+        }
         for (demand, answer) in compassion {
-            let (demanded, answered) = (seen(&mut machine, demand), seen(&mut machine, answer));
+            let demanded = seen(&mut machine, demand);
+            let answered = seen(&mut machine, answer);
             conditions.push(machine.aig.implies(demanded, answered));
         }
         for now in state {
@@ -56,32 +66,42 @@ impl Safety {
             machine.latches[index].1 = machine.aig.mux(has_begun, copy, now);
             conditions.push(machine.aig.same(copy, now));
         }
+
         let closed = machine.aig.all(conditions);
-        Safety { lasso: Some((has_begun, closed)), ..Safety::reach(machine, |machine| machine.aig.or(closed, done)) }
+        let bad = machine.aig.or(closed, done);
+        Safety { lasso: Some((has_begun, closed)), ..Safety::reach(machine, bad) }
     }
 
+    /// Simulates `witness`. If that closes a loop, the repeated last state is left out.
     pub fn trace(&self, witness: &Witness) -> BitTrace {
         let Machine { aig, latches, .. } = &self.machine;
-        let (mut valuation, mut steps) = (Valuation::default(), Vec::<FxHashSet<Lit>>::new());
-        let mut state: Vec<Lit> = witness[0]
-            .iter()
-            .chain(&self.initial)
-            .copied()
-            .filter(|&lit| !self.machine.is_input(lit) && !lit.is_negated())
-            .collect();
-        let (mut before_loop, mut is_closed) = (0, false);
+        let first = witness[0].iter().chain(&self.initial).copied();
+        let mut true_leaves: Vec<Lit> = first.filter(|&lit| !self.machine.is_input(lit) && !lit.is_negated()).collect();
+
+        let mut valuation = Valuation::default();
+        let mut steps = Vec::<FxHashSet<Lit>>::new();
+        let mut before_loop = 0;
+        let mut is_closed = false;
         for inputs in witness {
-            state.extend(inputs.iter().filter(|&&leaf| self.machine.is_input(leaf)));
+            true_leaves.extend(inputs.iter().filter(|&&leaf| self.machine.is_input(leaf)));
             valuation.restart(aig);
-            state.iter().for_each(|&leaf| valuation.set(leaf, true));
-            steps.push(state.iter().copied().collect());
+            for &leaf in &true_leaves {
+                valuation.set(leaf, true);
+            }
+            steps.push(true_leaves.iter().copied().collect());
+
             if let Some((has_begun, closed)) = self.lasso {
                 before_loop += usize::from(!valuation.get(aig, has_begun));
                 is_closed = valuation.get(aig, closed);
             }
-            state = latches.iter().filter(|latch| valuation.get(aig, latch.1)).map(|latch| latch.0).collect();
+            true_leaves = latches.iter().filter(|&&(_, next)| valuation.get(aig, next)).map(|&(now, _)| now).collect();
         }
-        let trace = self.machine.trace(steps.len() - usize::from(is_closed), |step, leaf| steps[step].contains(&leaf));
-        BitTrace { loop_start: is_closed.then(|| before_loop - 1), ..trace }
+
+        let length = steps.len() - usize::from(is_closed);
+        let mut trace = self.machine.trace(length, |step, leaf| steps[step].contains(&leaf));
+        if is_closed {
+            trace.loop_start = Some(before_loop - 1);
+        }
+        trace
     }
 }

@@ -1,10 +1,14 @@
 //! Bounded model checking and k-induction, over one way of unrolling a machine.
+//!
+//! See Biere, Cimatti, Clarke and Zhu, "Symbolic model checking without BDDs" (1999), and Sheeran, Singh and Stålmarck,
+//! "Checking safety properties using induction and a SAT-solver" (2000). Repeated states are forbidden only on demand,
+//! as in Eén and Sörensson, "Temporal induction by incremental SAT solving" (2003).
 
 use rustc_hash::FxHashMap;
 
 use super::safety::{Safety, Witness};
 use crate::budget::{Budget, Searched, Stop};
-use crate::circuit::{Aig, Lit, Rewrite, Walker};
+use crate::circuit::{Aig, Lit, Rewrite, Valuation, Walker, vector};
 use crate::sat::{Sat, Solver};
 
 /// Copies of the machine, one per step, in one graph: constants and repeated gates fold as it grows.
@@ -25,17 +29,29 @@ impl<'a> Unrolling<'a> {
     fn new(safety: &'a Safety, from_start: bool, budget: &'a Budget) -> Self {
         let machine = &safety.machine;
         let next_of: FxHashMap<Lit, Lit> = machine.latches.iter().copied().collect();
-        let (mut walker, mut latches, mut leaves, mut pending) =
-            (Walker::default(), Vec::new(), Vec::new(), vec![safety.bad, machine.step]);
+        let mut walker = Walker::default();
+        let mut latches = Vec::new();
+        let mut leaves = Vec::new();
+        let mut pending = vec![safety.bad, machine.step];
         while let Some(root) = pending.pop() {
             walker.walk(&machine.aig, [root], |lit, _| {
-                leaves.extend(machine.aig.leaf(lit).map(|_| lit));
-                latches.extend(next_of.get(&lit).map(|&next| (lit, next)));
-                pending.extend(next_of.get(&lit));
+                if machine.aig.leaf(lit).is_some() {
+                    leaves.push(lit);
+                }
+                if let Some(&next) = next_of.get(&lit) {
+                    latches.push((lit, next));
+                    pending.push(next);
+                }
             });
         }
+
         let mut frame = Rewrite::default();
-        safety.initial.iter().filter(|_| from_start).for_each(|&lit| frame.fix(lit, Lit::TRUE));
+        if from_start {
+            for &lit in &safety.initial {
+                frame.fix(lit, Lit::TRUE);
+            }
+        }
+
         let mut unrolling = Unrolling {
             safety,
             aig: Aig::default(),
@@ -70,8 +86,11 @@ impl<'a> Unrolling<'a> {
         self.require(self.safety.machine.step);
         let next: Vec<Lit> = (0..self.latches.len()).map(|at| self.copy(self.latches[at].1)).collect();
         self.budget.spend(self.frame.size() as u64 * 40)?;
+
         self.frame.reset();
-        self.latches.iter().zip(next).for_each(|(latch, value)| self.frame.fix(latch.0, value));
+        for (&(now, _), value) in self.latches.iter().zip(next) {
+            self.frame.fix(now, value);
+        }
         self.open_frame();
         Ok(())
     }
@@ -89,31 +108,34 @@ impl<'a> Unrolling<'a> {
         self.copies.iter().map(step).collect()
     }
 
+    /// The copies of the latches on one step.
+    fn state(&self, step: usize) -> Vec<Lit> {
+        let copies = self.leaves.iter().zip(&self.copies[step]);
+        copies.filter(|&(&leaf, _)| !self.safety.machine.is_input(leaf)).map(|(_, &copy)| copy).collect()
+    }
+
     /// Forbids a repeated state that the last solution has, if it has one. This makes induction complete.
     fn forbid_repeat(&mut self) -> bool {
-        let state = |copies: &Vec<Lit>| -> Vec<Lit> {
-            self.leaves
-                .iter()
-                .zip(copies)
-                .filter(|(leaf, _)| !self.safety.machine.is_input(**leaf))
-                .map(|(_, copy)| *copy)
-                .collect()
-        };
-        let mut valuation = crate::circuit::Valuation::default();
+        let mut valuation = Valuation::default();
         valuation.restart(&self.aig);
-        self.copies
-            .iter()
-            .flatten()
-            .filter(|&&copy| self.aig.leaf(copy).is_some())
-            .for_each(|&leaf| valuation.set(leaf, self.solver.value(leaf)));
-        let (states, mut seen): (Vec<Vec<Lit>>, _) = (self.copies.iter().map(state).collect(), FxHashMap::default());
-        let mut values = |state: &[Lit]| state.iter().map(|&bit| valuation.get(&self.aig, bit)).collect::<Vec<bool>>();
-        let Some((a, b)) = states.iter().find_map(|state| Some((seen.insert(values(state), state)?, state))) else {
-            return false;
-        };
-        let same = crate::circuit::vector::equal(&mut self.aig, a, b);
-        self.solver.require(&self.aig, !same);
-        true
+        for &copy in self.copies.iter().flatten() {
+            if self.aig.leaf(copy).is_some() {
+                valuation.set(copy, self.solver.value(copy));
+            }
+        }
+
+        let mut seen = FxHashMap::default();
+        for step in 0..self.copies.len() {
+            let state = self.state(step);
+            let values: Vec<bool> = state.iter().map(|&bit| valuation.get(&self.aig, bit)).collect();
+            if let Some(earlier_step) = seen.insert(values, step) {
+                let earlier = self.state(earlier_step);
+                let same = vector::equal(&mut self.aig, &earlier, &state);
+                self.solver.require(&self.aig, !same);
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -121,18 +143,24 @@ impl<'a> Unrolling<'a> {
 pub fn decide(safety: &Safety, bound: usize, prove: bool, budget: &Budget) -> Searched<Option<Witness>> {
     let mut base = Unrolling::new(safety, true, budget);
     let mut induction = prove.then(|| Unrolling::new(safety, false, budget));
-    let (started, mut induction_work) = (budget.work(), 0);
+    let started = budget.work();
+    let mut induction_work = 0;
+
     for depth in 0..=bound {
         if base.can_be_bad()? {
             return Ok(Some(base.witness()));
         }
         base.advance()?;
+
         // Induction gets a third of the work, so that a deep bug is not kept waiting by a proof that will not come.
-        while let Some(step) = induction.as_mut().filter(|step| step.copies.len() <= depth + 2)
+        while let Some(step) = &mut induction
+            && step.copies.len() <= depth + 2
             && (depth == bound || induction_work * 3 <= budget.work() - started)
         {
             let before = budget.work();
-            safety.machine.facts.iter().for_each(|&fact| step.require(fact));
+            for &fact in &safety.machine.facts {
+                step.require(fact);
+            }
             if !step.can_be_bad()? {
                 return Ok(None);
             }

@@ -34,6 +34,7 @@ pub mod report;
 #[doc(hidden)]
 pub mod smv;
 mod stack;
+mod words;
 mod yaml;
 
 pub use analysis::{Analyze, Verify, Workspace};

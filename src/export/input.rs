@@ -1,0 +1,87 @@
+//! Takes from a catalog all that an export needs. No backend looks at the catalog itself.
+
+use specpat_engine::source::{Sources, Span};
+use specpat_engine::syntax::Expr;
+
+use super::target::TemporalLogic;
+use super::types::Types;
+use crate::catalog::Catalog;
+use crate::input::BadInput;
+use crate::report::Verdict;
+use crate::words::english::meaning;
+
+/// A catalog as the backends see it.
+pub struct Input {
+    /// The name of the catalog's file.
+    pub path: String,
+    /// The assumptions, then the requirements.
+    pub items: Vec<Item>,
+    pub types: Types,
+}
+
+/// An assumption or a requirement. Its formulas have the catalog's definitions written out, and `Y` and `next` for edges.
+pub struct Item {
+    pub id: String,
+    pub span: Span,
+    pub text: Option<String>,
+    pub tags: Vec<String>,
+    pub source: Option<String>,
+    pub expect: Verdict,
+    pub meaning: String,
+    pub is_assumed: bool,
+    /// An assumption always has this form, since it becomes a premise.
+    pub ltl: Option<Expr>,
+    pub ctl: Option<Expr>,
+    /// Whether the CTL form says something that the LTL form does not.
+    pub needs_ctl: bool,
+}
+
+impl Input {
+    /// Reads the formulas in the logic `only`, or in both.
+    pub fn read(
+        catalog: &Catalog,
+        only: Option<TemporalLogic>,
+        tool_has_ctl: bool,
+        sources: &Sources,
+    ) -> Result<Input, BadInput> {
+        let wants_ltl = only != Some(TemporalLogic::Ctl);
+        let wants_ctl = only != Some(TemporalLogic::Ltl);
+        // A CTL formula takes no premise, so under assumptions even a tool with CTL needs the linear reading of it.
+        let needs_linear = !tool_has_ctl || (wants_ltl && !catalog.assumptions.is_empty());
+        let expanded = |form: Option<Expr>| form.map(|form| catalog.defines.expanded(&form)).transpose();
+
+        let items = BadInput::collect(catalog.entries().enumerate().map(|(position, entry)| {
+            let is_assumed = position < catalog.assumptions.len();
+            let ltl = if !wants_ltl && !is_assumed {
+                None
+            } else if needs_linear {
+                entry.linear()
+            } else {
+                entry.ltl()
+            };
+            let ctl = if wants_ctl { entry.ctl() } else { None };
+
+            Ok(Item {
+                id: entry.id.clone(),
+                span: entry.span,
+                text: entry.text.clone(),
+                tags: entry.tags.clone(),
+                source: entry.source.clone(),
+                expect: entry.expect,
+                meaning: meaning(entry),
+                is_assumed,
+                needs_ctl: ctl.is_some() && (ltl.is_none() || entry.has_two_raw_forms()),
+                ltl: expanded(ltl)?,
+                ctl: expanded(ctl)?,
+            })
+        }))?;
+
+        let path = sources.name(catalog.start.file).to_string();
+        Ok(Input { path, items, types: Types::new(catalog.model.as_ref()) })
+    }
+
+    /// The formulas of all items, in order.
+    pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        self.items.iter().flat_map(|item| item.ltl.iter().chain(&item.ctl))
+    }
+}

@@ -1,0 +1,3 @@
+//! Requirements in words.
+
+pub mod english;

@@ -1,5 +1,7 @@
 //! Each dialect, and where its tool is installed, through that tool.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::oracle::{self, Lasso};
@@ -31,20 +33,22 @@ fn every_entry_is_spelled_or_refused_by_line() {
         ("english", &[]),
     ];
     for (dialect, lines) in refused {
-        let (text, data) = (compile(AWKWARD, &[dialect]), compile(AWKWARD, &[dialect, "--format", "json"]));
-        let results = data.json()["results"].as_array().unwrap().clone();
-        assert!(results.iter().all(|found| found["refused"].is_string()
-            != text.stdout.contains(found["statement"].as_str().filter(|text| !text.is_empty()).unwrap_or("\0"))));
-        assert_eq!(
-            Vec::from_iter((3..8).filter(|line| text.stderr.contains(&format!("c.yaml:{line}:")))),
-            lines,
-            "{dialect}"
-        );
+        let text = compile(AWKWARD, &[dialect]);
+        let data = compile(AWKWARD, &[dialect, "--format", "json"]).json();
+        let results = data["results"].as_array().unwrap();
+
+        for result in results {
+            let statement = result["statement"].as_str().unwrap();
+            assert_eq!(statement.is_empty(), result["refused"].is_string(), "{dialect}: {result}");
+            assert!(text.stdout.contains(statement), "{dialect}: {result}");
+        }
+
+        let reported: Vec<_> = (3..8).filter(|line| text.stderr.contains(&format!("c.yaml:{line}:"))).collect();
+        assert_eq!(reported, lines, "{dialect}");
         assert_eq!(text.code, if lines.is_empty() { 0 } else { 2 });
-        assert_eq!(
-            std::collections::BTreeSet::from_iter(results.iter().map(|found| found["name"].to_string())).len(),
-            5
-        );
+
+        let names: BTreeSet<_> = results.iter().map(|result| result["name"].to_string()).collect();
+        assert_eq!(names.len(), 5, "{dialect}");
         insta::assert_snapshot!(dialect, text.stdout);
     }
     assert_eq!(compile(AWKWARD, &["sva", "--format", "json"]).json()["renamed"], json!({"do": "do_", "a.b": "a_b_2"}));
@@ -71,6 +75,40 @@ fn what_a_tool_cannot_say_exactly_is_refused() {
 }
 
 #[test]
+fn an_operator_that_a_tool_lacks_is_rewritten() {
+    for (dialect, formula, expected) in [
+        ("spot", "a U[1,2] b", "a & X (b | (a & X b))"),
+        ("spot", "G (a -> Y b)", "!a & G (X a -> b)"),
+        ("spin", "G (a -> b)", "[] (!a || b)"),
+        ("spin", "G[1,1] a", "!(X !a)"),
+        ("spin", "abs(n) > 1", "((n < 0) && ((-n) > 1)) || (!(n < 0) && (n > 1))"),
+        ("prism", "a V b", "P>=1 [ !(!a U !b) ]"),
+        ("prism", "n in -1..1", "P>=1 [ (n >= (-1)) & (n <= 1) ]"),
+        ("pat", "a xor F b", "!(a <-> (<> b))"),
+        ("sva", "Z a", "!(!first_step && $past(!a))"),
+        ("sva", "next(n) > n", "nexttime (n > $past(n))"),
+    ] {
+        let signals = json!({"a": "boolean", "b": "boolean", "n": "-2..2"});
+        let catalog = json!({"signals": signals, "requirements": [{"id": "R", "ltl": formula}]});
+        let output = compile(&catalog.to_string(), &[dialect, "--format", "json"]);
+        assert_eq!(output.each("ltl"), [expected], "{dialect}: {formula}");
+    }
+}
+
+#[test]
+fn a_raw_formula_is_worded_or_else_quoted() {
+    for (formula, expected) in [
+        ("a -> O[1,2] b", "if `a` holds, then (at some step from 1 to 2 steps earlier, `b` holds)"),
+        ("a V !b", "`!b` holds forever, or up to and including a step at which `a` holds"),
+        ("G rises(F a)", "`G rises(F a)` holds"),
+    ] {
+        let catalog = json!({"requirements": [{"id": "R", "ltl": formula}]});
+        let output = compile(&catalog.to_string(), &["english"]);
+        assert_eq!(output.stdout, format!("R: At the start of every run: {expected}.\n"));
+    }
+}
+
+#[test]
 fn a_template_sees_the_compiled_catalog() {
     let folder = Folder::with(&[
         ("c.yaml", AWKWARD),
@@ -87,17 +125,13 @@ fn a_template_sees_the_compiled_catalog() {
 /// Every `step`-th entry on a model of drawn runs, and whether each holds there.
 fn sample(seed: u64, runs: usize, step: usize) -> (Vec<Lasso>, Folder, Vec<bool>) {
     let random = &mut fastrand::Rng::with_seed(seed);
-    let (runs, entries) = (
-        Vec::from_iter((0..runs).map(|_| Lasso::draw(random))),
-        Vec::from_iter(oracle::entries().into_iter().skip(seed as usize).step_by(step)),
-    );
+    let runs: Vec<_> = (0..runs).map(|_| Lasso::draw(random)).collect();
+    let entries: Vec<_> = oracle::entries().into_iter().skip(seed as usize).step_by(step).collect();
     let holds = entries.iter().map(|entry| Lasso::verdict(entry, &runs) != "fails").collect();
+
     let model = oracle::smv(&runs) + "LTLSPEC NAME V1 := G FALSE\nMODULE unused\n";
-    (
-        runs,
-        Folder::with(&[("m.smv", model), ("c.yaml", json!({"model": "m.smv", "requirements": entries}).to_string())]),
-        holds,
-    )
+    let catalog = json!({"model": "m.smv", "requirements": entries}).to_string();
+    (runs, Folder::with(&[("m.smv", model), ("c.yaml", catalog)]), holds)
 }
 
 #[test]
@@ -145,7 +179,10 @@ fn the_whole_model_has_the_assumptions_and_no_dead_end() {
 
 #[test]
 fn spot_gives_our_verdicts() {
-    for seed in (0..3).filter(|_| tools::has("ltlfilt")) {
+    if !tools::has("ltlfilt") {
+        return;
+    }
+    for seed in 0..3 {
         let (runs, folder, holds) = sample(seed, 1, 3);
         let letter = |step: &Vec<char>| {
             Vec::from_iter(
@@ -225,12 +262,15 @@ fn everything(dialect: &str) -> [(String, usize); 2] {
 
 #[test]
 fn storm_reads_the_prism_properties() {
+    if !tools::has_python("stormpy") {
+        return;
+    }
     let booleans =
         String::from_iter("p q r s t u z req Fault do a_b a_b_2".split(' ').map(|name| format!("{name} : bool;\n")));
     let program = format!(
         "mdp\nconst int open = 0; const int closed = 1;\nmodule m\n{booleans}door : [0..1]; n : [-2..2];\n[] true -> true;\nendmodule\n"
     );
-    for (properties, count) in everything("prism").into_iter().filter(|_| tools::has_python("stormpy")) {
+    for (properties, count) in everything("prism") {
         let script = "import stormpy as s; print(len(s.parse_properties(open('p.props').read(), s.parse_prism_program('m.pm'))))";
         let output = Folder::with(&[("m.pm", &program), ("p.props", &properties)]).tool("python3", &["-c", script]);
         assert_eq!(output.stdout.trim(), count.to_string(), "{}", output.stderr);
@@ -239,7 +279,10 @@ fn storm_reads_the_prism_properties() {
 
 #[test]
 fn slang_compiles_the_assertions() {
-    for (module, count) in everything("sva").into_iter().filter(|_| tools::has_python("pyslang")) {
+    if !tools::has_python("pyslang") {
+        return;
+    }
+    for (module, count) in everything("sva") {
         let script = "import pyslang as p; c = p.ast.Compilation(); c.addSyntaxTree(p.syntax.SyntaxTree.fromFile('m.sv')); \
                       print(p.DiagnosticEngine.reportAll(c.sourceManager, [d for d in c.getAllDiagnostics() if d.isError()]), end='done')";
         let output = Folder::with(&[("m.sv", &module)]).tool("python3", &["-c", script]);
@@ -249,6 +292,10 @@ fn slang_compiles_the_assertions() {
             count
         );
     }
+}
+
+#[test]
+fn the_assertions_take_a_clock_and_a_reset() {
     let flags = compile(AWKWARD, &["sva", "--clock", "aclk", "--reset", "!rst_n"]).stdout;
     assert!(flags.contains("input logic rst_n,") && flags.contains("@(posedge aclk) disable iff (!rst_n)"));
 }

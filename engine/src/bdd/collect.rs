@@ -14,6 +14,8 @@ pub struct Limits {
     collect_at: usize,
     /// Within an operation, give up once there are this many.
     pub abandon_at: usize,
+    /// The room owed to a saturation whose last try was abandoned before it found a new state, or else 0.
+    pub stalled_room: usize,
     pub last_step: u64,
     /// The live nodes after the last reordering, and the steps taken by then.
     settled_size: usize,
@@ -30,7 +32,15 @@ impl Limits {
     pub fn new(tuning: &Tuning) -> Limits {
         let collect_at = tuning.first_collection;
         let abandon_at = grown(collect_at, tuning.abandon_growth);
-        Limits { collect_at, abandon_at, last_step: u64::MAX, settled_size: 0, settled_steps: 0, share: 100 }
+        Limits {
+            collect_at,
+            abandon_at,
+            stalled_room: 0,
+            last_step: u64::MAX,
+            settled_size: 0,
+            settled_steps: 0,
+            share: 100,
+        }
     }
 }
 

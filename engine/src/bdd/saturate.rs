@@ -30,6 +30,9 @@ impl Manager {
     /// Adds states that `events` reach to `set`. Returns whether it got to the end; if not, call it again.
     pub fn saturate(&mut self, set: &mut Bdd, events: &[Local<'_>]) -> Searched<bool> {
         self.tidy_if_due()?;
+        // A collection between two tries takes back the room that the first one earned, and the second would fail alike.
+        self.limits.abandon_at = self.limits.abandon_at.max(std::mem::take(&mut self.limits.stalled_room));
+
         let describe = |event: &Local<'_>| {
             let top = event.touches.iter().map(|&var| self.level(var) & !1).min()?;
             Some((top, event.stages.iter().map(|stage| (stage.relation.edge(), stage.cube.edge())).collect()))
@@ -38,11 +41,15 @@ impl Manager {
         events.sort_by_key(|event| event.0);
         let mut saturation = Saturation { events, closed: FxHashMap::default(), abandoned: false };
         let result = self.close(&mut saturation, set.edge(), 0);
+        let has_grown = result != set.edge();
         *set = self.handle(result);
         if saturation.abandoned {
             self.partial.clear();
             self.stop.take().map_or(Ok(()), Err)?;
             self.make_room()?;
+            if !has_grown {
+                self.limits.stalled_room = self.limits.abandon_at;
+            }
         }
         Ok(!saturation.abandoned)
     }

@@ -136,7 +136,13 @@ fn images_and_saturation_agree_with_plain_search() {
         expected.sort_unstable();
         let (mut reached, events): (Bdd, Vec<Local<'_>>) =
             (start, events.iter().map(|(stages, touches)| Local { stages, touches }).collect());
-        while !manager.saturate(&mut reached, &events).unwrap() {}
+        let mut tries = 1;
+        while !manager.saturate(&mut reached, &events).unwrap() {
+            // A caller may do other work between two tries, which can bring on a collection.
+            manager.tidy().unwrap();
+            tries += 1;
+            assert!(tries < 1000, "saturation makes no progress with seed {seed}");
+        }
         assert_eq!(members(&manager, &reached), expected, "seed {seed}");
     }
 }

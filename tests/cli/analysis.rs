@@ -1,20 +1,23 @@
 //! `analyze` and `diff`.
 
+use proptest::{prop_assert_eq, prop_assert_ne};
 use serde_json::{Value, json};
 
 use crate::oracle::{self, Lasso};
-use crate::{Folder, Output};
+use crate::{Folder, NO_TIME_LIMIT, Output, for_all};
 
 const SIGNALS: &str = "signals: {grab: boolean, idle: boolean, speed: 0..9, door: [open, shut]}\n";
 
 fn catalog(entries: &[&str]) -> String {
-    SIGNALS.to_string()
-        + "requirements:\n"
-        + &String::from_iter(entries.iter().map(|entry| format!("  - {{id: {entry}}}\n")))
+    let mut text = format!("{SIGNALS}requirements:\n");
+    for entry in entries {
+        text += &format!("  - {{id: {entry}}}\n");
+    }
+    text
 }
 
 fn analyze(entries: &[&str], flags: &[&str]) -> Output {
-    Folder::with(&[("c.yaml", catalog(entries))]).specpat(&[&["analyze", "c.yaml"], flags].concat())
+    Folder::with(&[("c.yaml", catalog(entries))]).specpat(&[&["analyze", "c.yaml", NO_TIME_LIMIT], flags].concat())
 }
 
 fn ids(quotes: &Value) -> Vec<&str> {
@@ -60,28 +63,22 @@ fn deadlines_conflict_by_one_step() {
 
 #[test]
 fn the_witness_satisfies_every_entry() {
-    for seed in 0..4 {
-        let hidden = [Lasso::draw(&mut fastrand::Rng::with_seed(seed))];
-        let entries =
-            Vec::from_iter(oracle::entries().into_iter().filter(|entry| Lasso::verdict(entry, &hidden) != "fails"));
+    for_all(4, oracle::lassos(), |hidden| {
+        // The entries that one run meets are consistent.
+        let mut entries = oracle::entries();
+        entries.retain(|entry| Lasso::verdict(entry, std::slice::from_ref(&hidden)) != "fails");
+
         let folder = Folder::with(&[("c.yaml", json!({"requirements": entries}).to_string())]);
-        let witness =
-            folder.specpat(&["analyze", "c.yaml", "--only", "consistency", "--format", "json"]).json()["witness"]
-                .clone();
-        let step = |step: &Value| {
-            step.as_object()
-                .unwrap()
-                .iter()
-                .filter(|(_, value)| **value == true)
-                .map(|(name, _)| name.parse().unwrap())
-                .collect()
-        };
-        let found = [Lasso {
-            steps: witness["steps"].as_array().unwrap().iter().map(step).collect(),
-            loop_start: witness["loop"].as_u64().unwrap() as usize,
-        }];
-        assert!(entries.iter().all(|entry| Lasso::verdict(entry, &found) != "fails"));
-    }
+        let arguments = ["analyze", "c.yaml", "--only", "consistency", NO_TIME_LIMIT, "--format", "json"];
+        let report = folder.specpat(&arguments).json();
+        prop_assert_eq!(&report["consistent"], true);
+
+        let witness = [Lasso::from_json(&report["witness"])];
+        for entry in &entries {
+            prop_assert_ne!(Lasso::verdict(entry, &witness), "fails", "{} on {:?}", entry, witness);
+        }
+        Ok(())
+    });
 }
 
 #[test]

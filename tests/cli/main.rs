@@ -19,7 +19,12 @@ mod vocabulary;
 use std::path::Path;
 
 use assert_cmd::Command;
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 use serde_json::Value;
+
+/// `analyze` and `explain` have a time limit by default. This lifts it, so that a slow machine gives the same answers.
+const NO_TIME_LIMIT: &str = "--timeout=1000000";
 
 struct Output {
     code: i32,
@@ -36,12 +41,28 @@ impl Output {
     fn each(&self, field: &str) -> Vec<Value> {
         self.json()["results"].as_array().unwrap().iter().map(|result| result[field].clone()).collect()
     }
+
+    fn verdict_of(&self, id: &str) -> Value {
+        let report = self.json();
+        let result = report["results"].as_array().unwrap().iter().find(|result| result["id"] == id);
+        result.unwrap_or_else(|| panic!("no result for {id}: {report}"))["verdict"].clone()
+    }
+
+    /// Checks that the input was refused, with `message` in the error.
+    #[track_caller]
+    fn assert_refused(&self, message: &str) {
+        assert_eq!(self.code, 2, "expected the error `{message}`:\n{}{}", self.stdout, self.stderr);
+        assert!(self.stderr.contains(message), "expected the error `{message}`:\n{}", self.stderr);
+    }
 }
 
 fn run(program: &str, folder: &Path, arguments: &[&str], input: &str) -> Output {
     let output = Command::new(program).current_dir(folder).args(arguments).write_stdin(input).output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Output { code: output.status.code().expect("the program was killed"), stdout, stderr }
+    Output {
+        code: output.status.code().expect("the program was killed"),
+        stdout: String::from_utf8(output.stdout).unwrap(),
+        stderr: String::from_utf8(output.stderr).unwrap(),
+    }
 }
 
 fn root() -> &'static Path {
@@ -62,17 +83,42 @@ fn fixture(path: &str) -> Vec<Value> {
     serde_json::from_slice(&std::fs::read(root().join("tests/fixtures").join(path)).unwrap()).unwrap()
 }
 
+/// A source of values that are the same on every run, and that writes no file of failures.
+fn seeded_runner(cases: u32, seed: u64) -> TestRunner {
+    TestRunner::new(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        // The default grows with the number of cases, and there are few.
+        max_shrink_iters: 1000,
+        ..Config::default()
+    })
+}
+
+/// Tries `property` on as many values as there are `cases`, and shrinks the first on which it fails.
+#[track_caller]
+fn for_all<S: Strategy>(cases: u32, values: S, property: impl Fn(S::Value) -> TestCaseResult) {
+    if let Err(failure) = seeded_runner(cases, 1).run(&values, property) {
+        panic!("{failure}");
+    }
+}
+
 /// A folder with the given files, in which the programs run.
 struct Folder(tempfile::TempDir);
 
 impl Folder {
     fn with<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Folder {
-        files.iter().fold(Folder(tempfile::tempdir().unwrap()), |folder, (name, contents)| folder.and(name, contents))
+        let mut folder = Folder(tempfile::tempdir().unwrap());
+        for (name, contents) in files {
+            folder = folder.and(name, contents);
+        }
+        folder
     }
 
     fn and(self, name: &str, contents: impl AsRef<[u8]>) -> Folder {
         let path = self.0.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, contents)).unwrap();
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
         self
     }
 

@@ -1,26 +1,42 @@
 //! Deadlines, edges, modes, families, includes and examples.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use proptest::collection::vec;
+use proptest::prop_assert_eq;
 use serde_json::{Value, json};
 
 use crate::oracle::{self, Lasso};
-use crate::{Folder, verify};
+use crate::{Folder, NO_TIME_LIMIT, for_all, verify};
 
 #[test]
 fn every_pattern_means_what_it_says_in_every_scope() {
-    let (entries, mut seen) = (oracle::entries(), std::collections::BTreeSet::new());
-    let catalog = json!({"model": "m.smv", "requirements": entries}).to_string();
-    for seed in 0..12 {
-        let random = &mut fastrand::Rng::with_seed(seed);
-        let runs: Vec<Lasso> = (0..=seed % 3).map(|_| Lasso::draw(random)).collect();
-        let folder = Folder::with(&[("m.smv", &oracle::smv(&runs)), ("c.yaml", &catalog)]);
-        let output = folder.specpat(&["verify", "c.yaml", "--cross-check", "--format", "json"]).json();
-        for (entry, result) in entries.iter().zip(output["results"].as_array().unwrap()) {
-            assert_eq!(result["verdict"], Lasso::verdict(entry, &runs), "{entry} on\n{}", oracle::smv(&runs));
-            assert!(result["verdict"] == "holds" || result["reason"].is_string(), "{result} has no explanation");
-            seen.insert(result["verdict"].to_string());
+    let suspects = RefCell::new(oracle::entries());
+    let seen = RefCell::new(BTreeSet::new());
+
+    for_all(12, vec(oracle::lassos(), 1..=3), |runs| {
+        let entries = suspects.borrow().clone();
+        let model = oracle::smv(&runs);
+        let report = verify(&model, &format!("requirements: {}", json!(entries))).json();
+        let results = report["results"].as_array().unwrap();
+        prop_assert_eq!(results.len(), entries.len());
+
+        for entry in &entries {
+            let result = results.iter().find(|result| result["id"] == entry["id"]).unwrap();
+            let expected = Lasso::verdict(entry, &runs);
+            if result["verdict"] != expected {
+                // Shrinking tries hundreds of models, which is quick with this entry alone.
+                suspects.replace(vec![entry.clone()]);
+            }
+            prop_assert_eq!(&result["verdict"], expected, "{} on\n{}", entry, model);
+            assert!(expected == "holds" || result["reason"].is_string(), "{result} has no explanation");
+            seen.borrow_mut().insert(expected);
         }
-    }
-    assert_eq!(seen.len(), 3);
+        Ok(())
+    });
+
+    assert_eq!(seen.into_inner(), BTreeSet::from(["fails", "holds", "vacuous"]));
 }
 
 const CLOCK: &str = "MODULE main IVAR key : {none, up, down}; VAR t : 0..9; call : boolean; mode : {idle, busy};
@@ -54,19 +70,24 @@ fn large_bounds_are_exact_and_may_be_constants() {
 
 #[test]
 fn large_bounds_are_cross_checked_in_every_scope() {
-    let scaled = |mut entry: Value| {
-        let key = ["within", "every", "for", "at_most", "at_least"].into_iter().find(|key| entry.get(key).is_some())?;
-        entry[key] = if entry[key].is_array() { json!([3600, 28800]) } else { json!(28800) };
-        entry["when"].is_string().then(|| entry["when"] = json!("p"));
-        (entry["pattern"] != "bounded_existence").then_some(entry)
-    };
-    let entries: Vec<Value> = oracle::entries().into_iter().filter_map(scaled).collect();
-    let output = Folder::with(&[("c.yaml", json!({"requirements": entries}).to_string())]).specpat(&[
-        "crosscheck",
-        "c.yaml",
-        "--format",
-        "json",
-    ]);
+    let mut entries = Vec::new();
+    for mut entry in oracle::entries() {
+        let bound = ["within", "every", "for", "at_most", "at_least"].into_iter().find(|key| entry.get(key).is_some());
+        let Some(bound) = bound else { continue };
+        if entry["pattern"] == "bounded_existence" {
+            continue;
+        }
+
+        entry[bound] = if entry[bound].is_array() { json!([3600, 28800]) } else { json!(28800) };
+        if entry["when"].is_string() {
+            entry["when"] = json!("p");
+        }
+        entries.push(entry);
+    }
+
+    let folder = Folder::with(&[("c.yaml", json!({"requirements": entries}).to_string())]);
+    let output = folder.specpat(&["crosscheck", "c.yaml", "--format", "json"]);
+
     assert_eq!(output.each("verdict"), vec!["equivalent"; 153]);
 }
 
@@ -182,7 +203,7 @@ fn included_files_are_read_once_and_cycles_are_named() {
     ] {
         folder = folder.and("parts/names.yaml", text);
         let output = folder.specpat(&["verify", "."]);
-        assert!(output.code == 2 && output.stderr.contains(message), "{}", output.stderr);
+        output.assert_refused(message);
     }
 }
 
@@ -204,7 +225,8 @@ requirements:
     };
     for command in ["verify", "analyze"] {
         let run = |text: String| {
-            Folder::with(&[("m.smv", CLOCK), ("c.yaml", &text)]).specpat(&[command, "c.yaml", "--format", "json"])
+            let folder = Folder::with(&[("m.smv", CLOCK), ("c.yaml", &text)]);
+            folder.specpat(&[command, "c.yaml", NO_TIME_LIMIT, "--format", "json"])
         };
         assert_eq!(run(catalog(9)).code, 0);
         let problem = &run(catalog(1)).json()["problems"][0];

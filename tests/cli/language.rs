@@ -2,29 +2,49 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, fixture, specpat};
+use crate::{Folder, Output, fixture, specpat};
+
+fn check(model: impl AsRef<[u8]>) -> Output {
+    Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"])
+}
+
+/// The answer as NuSMV gives it: true, false, or the value of a COMPUTE.
+fn as_nusmv(result: &Value) -> Value {
+    match result["verdict"].as_str() {
+        Some("holds" | "vacuous") => json!(true),
+        Some("fails") => json!(false),
+        Some(other) => json!(other),
+        None => result["value"].clone(),
+    }
+}
+
+/// NuSMV prints a count to six digits.
+fn rounded(count: &Value) -> String {
+    format!("{:.5e}", count.as_str().unwrap().parse::<f64>().unwrap())
+}
 
 #[test]
 fn every_corner_gets_its_verdicts_or_a_placed_error() {
     for case in fixture("language/expected.json") {
         let file = case["file"].as_str().unwrap();
         let output = specpat(&["check", &format!("tests/fixtures/language/{file}"), "--reachable", "--format", "json"]);
-        if case["either"] == true {
-            assert!(output.code <= 2, "{file}: {}", output.stderr);
-        } else if case["error"].is_string() {
-            assert!(output.code == 2 && output.stderr.contains(&format!("{file}:")), "{file}: {}", output.stderr);
-        } else {
-            let as_nusmv =
-                |(verdict, value): (Value, Value)| if verdict.is_null() { value } else { json!(verdict != "fails") };
-            let found: Vec<Value> =
-                output.each("verdict").into_iter().zip(output.each("value")).map(as_nusmv).collect();
-            assert!(!output.each("verdict").contains(&json!("unknown")), "{file}");
-            assert_eq!(json!(found), case["verdicts"], "{file}");
-            let count = |text: &Value| text.as_str().map(|text| format!("{:.5e}", text.parse::<f64>().unwrap()));
-            assert!(
-                case["reachable"].is_null() || count(&output.json()["reachable_states"]) == count(&case["reachable"]),
-                "{file}"
-            );
+
+        if case["error"].is_string() {
+            output.assert_refused(&format!("{file}:"));
+            for text in case["says"].as_array().unwrap() {
+                output.assert_refused(text.as_str().unwrap());
+            }
+            continue;
+        }
+
+        let report = output.json();
+        let answers: Value = report["results"].as_array().unwrap().iter().map(as_nusmv).collect();
+        assert_eq!(answers, case["verdicts"], "{file}");
+        if let Some(count) = case.get("reachable").filter(|count| !count.is_null()) {
+            assert_eq!(rounded(&report["reachable_states"]), rounded(count), "{file}");
+        }
+        if let Some(code) = case.get("exit") {
+            assert_eq!(output.code, *code, "{file}");
         }
     }
 }
@@ -50,27 +70,25 @@ fn an_error_names_the_slip_and_the_fix() {
         ("LTLSPEC AG a", "leave out the `A`"),
     ];
     for (line, advice) in cases {
-        let output =
-            Folder::with(&[("m.smv", format!("MODULE main\nVAR a : boolean; b : boolean; n : 0..3;\n{line}\n"))])
-                .specpat(&["check", "m.smv"]);
-        assert!(
-            output.code == 2 && output.stderr.contains("m.smv:3") && output.stderr.contains(advice),
-            "{line}:\n{}",
-            output.stderr
-        );
+        let output = check(format!("MODULE main\nVAR a : boolean; b : boolean; n : 0..3;\n{line}\n"));
+
+        output.assert_refused(advice);
+        output.assert_refused("m.smv:3");
     }
-    let timed = Folder::with(&[("m.smv", "@TIME_DOMAIN continuous\nMODULE main\n")]).specpat(&["check", "m.smv"]);
-    assert!(timed.code == 2 && timed.stderr.contains("timed models belong to nuXmv"), "{}", timed.stderr);
+
+    check("@TIME_DOMAIN continuous\nMODULE main\n").assert_refused("timed models belong to nuXmv");
 }
 
 #[test]
 fn all_errors_of_a_file_come_in_one_run() {
-    for model in
-        ["ASSIGN init(a) := (;\n  next(a) := a a;\nSPEC AG", "ASSIGN init(a) := 3;\n  next(a) := b;\nSPEC AG a + 1"]
-    {
-        let output =
-            Folder::with(&[("m.smv", format!("MODULE main VAR a : boolean;\n{model}\n"))]).specpat(&["check", "m.smv"]);
-        assert!((2..=4).all(|line| output.stderr.contains(&format!("m.smv:{line}:"))), "{}", output.stderr);
+    let bad_syntax = "ASSIGN init(a) := (;\n  next(a) := a a;\nSPEC AG";
+    let bad_names_and_types = "ASSIGN init(a) := 3;\n  next(a) := b;\nSPEC AG a + 1";
+
+    for lines in [bad_syntax, bad_names_and_types] {
+        let output = check(format!("MODULE main VAR a : boolean;\n{lines}\n"));
+        for line in 2..=4 {
+            output.assert_refused(&format!("m.smv:{line}:"));
+        }
     }
 }
 
@@ -79,6 +97,7 @@ fn line_ends_byte_order_marks_and_foreign_comments_make_no_difference() {
     let text = "MODULE main -- COMMENT\nVAR a : boolean;\nINIT a -- COMMENT\nSPEC a\nSPEC AG a\n";
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let foreign = text.split("COMMENT").map(str::as_bytes).collect::<Vec<_>>().join(&b"T\xfcr \x82\xa0"[..]);
+
     for bytes in [
         text.replace('\n', "\r\n").into_bytes(),
         text.replace('\n', "\r").into_bytes(),
@@ -86,20 +105,16 @@ fn line_ends_byte_order_marks_and_foreign_comments_make_no_difference() {
         utf16,
         foreign,
     ] {
-        assert_eq!(
-            Folder::with(&[("m.smv", bytes)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"),
-            ["holds", "fails"]
-        );
+        assert_eq!(check(bytes).each("verdict"), ["holds", "fails"]);
     }
 }
 
 #[test]
 fn a_variable_with_one_value_is_a_constant() {
-    let model = "MODULE main VAR rows : 2..2; y : 0..rows; grid : array 0..rows of boolean; INVARSPEC y <= 2 INVARSPEC y < rows";
-    assert_eq!(
-        Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"),
-        ["holds", "fails"]
-    );
+    let model = "MODULE main VAR rows : 2..2; y : 0..rows; grid : array 0..rows of boolean;
+        INVARSPEC y <= 2 INVARSPEC y < rows";
+
+    assert_eq!(check(model).each("verdict"), ["holds", "fails"]);
 }
 
 #[test]
@@ -115,23 +130,35 @@ fn psl_operators_mean_what_their_ltl_does() {
         ("{{a; b} && {b; b}}(a)", "a & b & X b -> X a"),
         ("forall k in boolean : F (a = k)", "F a & F !a"),
     ];
-    for (psl, ltl) in pairs {
-        // Every run of four steps that then stands still, with the two properties as the test of each.
-        for run in (0..256).step_by(7) {
-            let value = |offset: usize| {
-                (0..4)
-                    .map(|step| format!("n = {step} : {};", ["FALSE", "TRUE"][run >> (offset + step) & 1]))
-                    .collect::<String>()
-            };
-            let model = format!(
-                "MODULE main VAR n : 0..3; ASSIGN init(n) := 0; next(n) := min(n + 1, 3);
-                 DEFINE a := case {} esac; b := case {} esac; LTLSPEC {ltl} PSLSPEC {psl};",
-                value(0),
-                value(4)
-            );
-            let verdicts =
-                Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict");
-            assert_eq!(verdicts[0], verdicts[1], "{psl} on run {run}");
+
+    let mut properties = String::new();
+    for (number, (psl, ltl)) in pairs.iter().enumerate() {
+        properties += &format!("PSLSPEC NAME psl{number} := {psl};\nLTLSPEC NAME ltl{number} := {ltl}\n");
+    }
+
+    for run in (0..=u8::MAX).step_by(7) {
+        let output = check(model_of_run(run) + &properties);
+        for (number, (psl, _)) in pairs.iter().enumerate() {
+            let found = output.verdict_of(&format!("psl{number}"));
+            let expected = output.verdict_of(&format!("ltl{number}"));
+            assert_eq!(found, expected, "{psl} on run {run}");
         }
     }
+}
+
+/// A run of four steps that then stands still. The low four bits of `run` give `a` at each step, and the next four `b`.
+fn model_of_run(run: u8) -> String {
+    let signal = |bits: u8| {
+        let mut arms = String::new();
+        for step in 0..4 {
+            let value = if bits >> step & 1 == 1 { "TRUE" } else { "FALSE" };
+            arms += &format!("n = {step} : {value}; ");
+        }
+        format!("case {arms}esac")
+    };
+    format!(
+        "MODULE main VAR n : 0..3; ASSIGN init(n) := 0; next(n) := min(n + 1, 3); DEFINE a := {}; b := {};\n",
+        signal(run),
+        signal(run >> 4)
+    )
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, Output, oracle, root, specpat, tools};
+use crate::{Folder, NO_TIME_LIMIT, Output, oracle, root, specpat, tools};
 
 const UNTIL: &str = "{#
 summary: One condition lasts until another comes.
@@ -57,24 +57,24 @@ fn a_faulty_pattern_is_refused_with_its_cause() {
         ("@stay W @R".to_string(), "starts with a header"),
     ] {
         let output = with_pattern(&definition);
-        assert!(
-            output.code == 2 && output.stderr.contains(message) && output.stderr.contains("holds-until.j2:"),
-            "{message}: {}",
-            output.stderr
-        );
+        output.assert_refused(message);
+        output.assert_refused("holds-until.j2:");
     }
 }
 
 #[test]
 fn every_built_in_pattern_is_a_valid_own_pattern() {
     let names = specpat(&["patterns", "--format", "json"]).json()["patterns"].as_array().unwrap().clone();
-    let folder = Folder::with(&[("c.yaml", "patterns: own\nrequirements: [{id: A, ltl: G a}]")]);
-    let copy = |folder: Folder, pattern: &Value| {
+    assert_eq!(names.len(), 12);
+
+    let mut folder = Folder::with(&[("c.yaml", "patterns: own\nrequirements: [{id: A, ltl: G a}]")]);
+    for pattern in &names {
         let name = pattern["name"].as_str().unwrap();
-        folder.and(&format!("own/my_{name}.j2"), specpat(&["patterns", name]).stdout)
-    };
-    let output = names.iter().fold(folder, copy).specpat(&["compile", "c.yaml"]);
-    assert_eq!((names.len(), output.code), (12, 0), "{}", output.stderr);
+        folder = folder.and(&format!("own/my_{name}.j2"), specpat(&["patterns", name]).stdout);
+    }
+
+    let output = folder.specpat(&["compile", "c.yaml"]);
+    assert_eq!(output.code, 0, "{}", output.stderr);
 }
 
 /// The runs are pasted into the entries as examples, so that `analyze` judges them.
@@ -83,7 +83,7 @@ fn explain_shows_a_run_that_meets_each_entry_and_one_that_breaks_it() {
     let mut entries: Vec<Value> = oracle::entries().into_iter().step_by(5).collect();
     let run = |entries: &[Value], arguments: &[&str]| {
         Folder::with(&[("c.yaml", json!({"requirements": entries}).to_string())])
-            .specpat(&[arguments, &["c.yaml", "--format", "json"]].concat())
+            .specpat(&[arguments, &["c.yaml", NO_TIME_LIMIT, "--format", "json"]].concat())
     };
     let shown = run(&entries, &["explain"]);
     for (key, field) in [("accepts", "satisfying"), ("rejects", "violating")] {
@@ -99,12 +99,12 @@ fn explain_shows_a_run_that_meets_each_entry_and_one_that_breaks_it() {
 
 #[test]
 fn explain_takes_a_pattern_with_settings_or_an_entry() {
-    let pattern = specpat(&["explain", "Universality", "after-until", "for=3", "end=included"]).stdout;
+    let pattern = specpat(&["explain", "Universality", "after-until", "for=3", "end=included", NO_TIME_LIMIT]).stdout;
     assert!(
         pattern.contains("scope: {after: opens, until: closes, end: included}") && pattern.contains("violation"),
         "{pattern}"
     );
-    let entry = specpat(&["explain", "catalog/junction-repaired.yaml", "LIVE-2", "--format", "json"]);
+    let entry = specpat(&["explain", "catalog/junction-repaired.yaml", "LIVE-2", NO_TIME_LIMIT, "--format", "json"]);
     assert_eq!(entry.each("ctl"), ["AG (ew.colour = red -> AF (ew.colour = green))"]);
     assert!(specpat(&["explain", "responce"]).stderr.contains("did you mean `response`"));
 }
@@ -118,14 +118,9 @@ fn init_starts_a_catalog_that_passes_and_overwrites_nothing() {
         (&["models/my pump.smv", "-o", "p.yaml"], "p.yaml"),
     ] {
         let arguments = [&["init"], arguments].concat();
-        assert_eq!(
-            [
-                folder.specpat(&arguments).code,
-                folder.specpat(&["verify", catalog]).code,
-                folder.specpat(&arguments).code
-            ],
-            [0, 0, 2]
-        );
+        assert_eq!(folder.specpat(&arguments).code, 0, "{catalog} is written");
+        assert_eq!(folder.specpat(&["verify", catalog]).code, 0, "{catalog} passes");
+        assert_eq!(folder.specpat(&arguments).code, 2, "{catalog} is not overwritten");
     }
     assert!(folder.read("p.yaml").contains("The model can reach"));
 }
@@ -135,7 +130,7 @@ fn the_schema_takes_valid_catalogs_and_no_others() {
     if !tools::has_python("jsonschema, yaml") {
         return;
     }
-    let folder = Folder::with(&[
+    let mut folder = Folder::with(&[
         ("schema.json", specpat(&["schema", "catalog/elevator/elevator.yaml"]).stdout),
         ("all.yaml", json!({"requirements": oracle::entries()}).to_string()),
     ]);
@@ -143,21 +138,19 @@ fn the_schema_takes_valid_catalogs_and_no_others() {
         let script = "import json, jsonschema, sys, yaml; jsonschema.validate(yaml.safe_load(open(sys.argv[1])), json.load(open('schema.json')))";
         folder.tool("python3", &["-c", script, file]).code == 0
     };
-    assert!(
-        is_valid(&folder, "all.yaml")
-            && is_valid(&folder, root().join("catalog/elevator/elevator.yaml").to_str().unwrap())
-    );
+    assert!(is_valid(&folder, "all.yaml"));
+    assert!(is_valid(&folder, root().join("catalog/elevator/elevator.yaml").to_str().unwrap()));
+
     let slips = [
         "pattern: absense, condition: a",
         "pattern: absence, condition: a, within: 3",
         "pattern: duration, condition: a",
         "ltl: a, scope: global",
     ];
-    slips.into_iter().fold(folder, |folder, entry| {
-        let folder = folder.and("bad.yaml", format!("requirements: [{{id: A, {entry}}}]"));
+    for entry in slips {
+        folder = folder.and("bad.yaml", format!("requirements: [{{id: A, {entry}}}]"));
         assert!(!is_valid(&folder, "bad.yaml"), "{entry}");
-        folder
-    });
+    }
 }
 
 #[test]

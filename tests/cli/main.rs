@@ -1,5 +1,6 @@
 //! The two programs, as their users call them.
 
+mod aiger;
 mod analysis;
 mod authoring;
 mod catalogs;

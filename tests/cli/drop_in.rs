@@ -1,6 +1,6 @@
 //! `specpat-smv`. The lines expected here are those of NuSMV 2.7.0.
 
-use crate::{Folder, Output};
+use crate::{Folder, Output, tools};
 
 const MODEL: &str = "MODULE main
 IVAR go : boolean;
@@ -77,6 +77,9 @@ fn an_order_that_was_written_can_be_read() {
 
 #[test]
 fn the_preprocessor_runs_first_and_errors_keep_their_line() {
+    if !tools::has("cpp") {
+        return;
+    }
     let model = |limit: &str| format!("#define LIMIT {limit}\nMODULE main\nVAR n : 0..3;\nINVARSPEC n < LIMIT\n");
     assert_eq!(
         verdicts(&Folder::with(&[("m.smv", model("4"))]).smv(&["-cpp", "m.smv"], "")),

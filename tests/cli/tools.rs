@@ -1,22 +1,34 @@
 //! Other programs, which some tests use where they are installed.
+//!
+//! Without its tool a test skips itself with a notice. Where `SPECPAT_REQUIRE_TOOLS` is set, as in CI, it fails instead.
 
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-fn notice(is_there: bool, what: &str) -> bool {
-    if !is_there {
-        // The test harness hides what `eprintln!` prints.
-        std::io::stderr()
-            .write_all(format!("notice: a test was skipped, since {what} is not installed\n").as_bytes())
-            .unwrap();
-    }
-    is_there
+/// `.ci/tools` has no registry to take these from.
+const NEVER_REQUIRED: [&str; 1] = ["NuSMV"];
+
+fn skip_without(tool: &str) {
+    let is_required = std::env::var_os("SPECPAT_REQUIRE_TOOLS").is_some() && !NEVER_REQUIRED.contains(&tool);
+    assert!(!is_required, "{tool} is not installed, and SPECPAT_REQUIRE_TOOLS forbids skipping this test");
+
+    // The test harness hides what `eprintln!` prints.
+    let notice = format!("notice: a test was skipped, since {tool} is not installed\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
 }
 
+fn is_on_path(name: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(name).is_file())
+}
+
+/// The first of the names of one program under which it is installed.
 pub fn find<'a>(names: &[&'a str]) -> Option<&'a str> {
-    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-    let found = names.iter().copied().find(|name| folders.iter().any(|folder| folder.join(name).is_file()));
-    notice(found.is_some(), names[0]);
+    let found = names.iter().copied().find(|name| is_on_path(name));
+    if found.is_none() {
+        skip_without(names[0]);
+    }
     found
 }
 
@@ -26,12 +38,20 @@ pub fn has(name: &str) -> bool {
 
 pub fn has_python(modules: &str) -> bool {
     let status = Command::new("python3").args(["-c", &format!("import {modules}")]).stderr(Stdio::null()).status();
-    notice(status.is_ok_and(|status| status.success()), modules)
+    let is_installed = status.is_ok_and(|status| status.success());
+    if !is_installed {
+        skip_without(modules);
+    }
+    is_installed
 }
 
 /// A published schema, from the folder that `SPECPAT_SCHEMAS` names.
 pub fn schema(name: &str) -> Option<String> {
-    let path = std::env::var("SPECPAT_SCHEMAS").map(|folder| format!("{folder}/{name}")).ok();
-    notice(path.is_some(), name);
-    path
+    if let Ok(folder) = std::env::var("SPECPAT_SCHEMAS")
+        && Path::new(&folder).join(name).is_file()
+    {
+        return Some(format!("{folder}/{name}"));
+    }
+    skip_without(name);
+    None
 }

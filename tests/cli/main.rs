@@ -13,6 +13,7 @@ mod limits;
 mod oracle;
 mod patterns;
 mod pipelines;
+mod released;
 mod reports;
 mod tools;
 mod vocabulary;

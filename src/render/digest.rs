@@ -24,30 +24,27 @@ pub struct Digest<'a> {
 }
 
 /// A result or a problem.
-#[derive(Serialize)]
 pub struct Item<'a> {
     pub status: Status,
-    /// The verdict or the kind of problem, as JSON has it. The value of a COMPUTE has none.
-    #[serde(skip)]
-    pub rule: Option<String>,
+    /// The verdict or the kind of problem, as JSON has it. A COMPUTE has its value here.
+    pub rule: String,
     pub label: String,
+    /// Whether it is the value of a COMPUTE.
+    is_computed: bool,
     /// A result's id, or the file that has the problem.
     pub id: &'a str,
     pub title: &'a str,
     pub place: Option<Place>,
     /// Nothing is to be said about it, and a short report leaves it out.
-    #[serde(skip)]
     pub is_quiet: bool,
     pub paragraphs: Vec<Paragraph>,
-    pub diagrams: Vec<Diagram>,
+    pub diagrams: Vec<Diagram<'a>>,
     pub causes: Vec<String>,
     /// The text of a model.
     pub listing: &'a str,
     /// What a result is about. A problem has no subject.
-    #[serde(skip)]
     pub subject: Option<&'a Subject>,
     /// The one sentence that says best what went wrong.
-    #[serde(skip)]
     gist: &'a str,
 }
 
@@ -99,7 +96,7 @@ fn notes(report: &ReportView<'_>) -> Vec<String> {
 fn summary(status: Status, results: &[Item<'_>], problems: usize) -> String {
     let mut counts = IndexMap::<&str, usize>::new();
     for item in results {
-        let label = if item.rule.is_some() { &item.label } else { "computed" };
+        let label = if item.is_computed { "computed" } else { &item.label };
         *counts.entry(label).or_default() += 1;
     }
 
@@ -122,6 +119,7 @@ impl<'a> Item<'a> {
     fn of_result(result: View<'a>, shows_all: bool) -> Item<'a> {
         let subject = result.subject();
         let title = subject.text.as_deref().or(demand(subject)).unwrap_or("");
+        let rule = rule(result);
         let paragraphs = paragraphs(result, title);
         let first_remark = result.remarks().first().map(|remark| remark.message.as_str());
 
@@ -132,8 +130,9 @@ impl<'a> Item<'a> {
 
         Item {
             status: result.status(),
-            rule: verdict_of(result).map(name_of),
-            label: label(result),
+            label: label(result, &rule),
+            rule,
+            is_computed: value_of(result).is_some(),
             id: &subject.id,
             title,
             place: subject.place.clone(),
@@ -163,7 +162,8 @@ impl<'a> Item<'a> {
 
         Item {
             status: Status::Failed,
-            rule: Some(name_of(problem.kind)),
+            rule: name_of(problem.kind),
+            is_computed: false,
             label: label.to_string(),
             id: &problem.file,
             title: "",
@@ -207,8 +207,8 @@ fn demand(subject: &Subject) -> Option<&str> {
     subject.meaning.as_deref().or(subject.formula.as_deref())
 }
 
-fn spoken(word: Word) -> String {
-    name_of(word).replace('_', " ")
+fn spoken(name: &str) -> String {
+    name.replace('_', " ")
 }
 
 /// The verdict that was expected, unless that goes without saying or none was reached.
@@ -219,12 +219,15 @@ fn unusual_expectation(result: View<'_>) -> Option<Word> {
     expected_of(result).filter(|expected| !matches!(expected, Word::Holds | Word::Consistent))
 }
 
-fn label(result: View<'_>) -> String {
-    let Some(verdict) = verdict_of(result) else {
-        return name_of(value_of(result).expect("a result without a verdict has a value"));
-    };
+fn rule(result: View<'_>) -> String {
+    match verdict_of(result) {
+        Some(verdict) => name_of(verdict),
+        None => name_of(value_of(result).expect("a result without a verdict has a value")),
+    }
+}
 
-    let verdict = spoken(verdict);
+fn label(result: View<'_>, rule: &str) -> String {
+    let verdict = spoken(rule);
     match unusual_expectation(result) {
         None => verdict,
         Some(_) if result.status() == Status::Passed => format!("{verdict} as expected"),
@@ -266,7 +269,7 @@ fn paragraphs(result: View<'_>, title: &str) -> Vec<Paragraph> {
             paragraphs.push(Paragraph::fact(format!("It demands: {demand}")));
         }
         if let Some(expected) = unusual_expectation(result) {
-            paragraphs.push(Paragraph::outcome(format!("The catalog expects: {}.", spoken(expected))));
+            paragraphs.push(Paragraph::outcome(format!("The catalog expects: {}.", spoken(&name_of(expected)))));
         }
     }
 

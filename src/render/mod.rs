@@ -1,9 +1,16 @@
 //! The formats of a report. JSON holds all of it; the others share one wording of it for people.
 
-mod ci;
+mod annotation;
+mod details;
 mod diagram;
 mod digest;
-mod pages;
+mod github;
+mod html;
+mod illustration;
+mod junit;
+mod markdown;
+mod sarif;
+mod template;
 mod text;
 mod timing;
 mod vcd;
@@ -11,10 +18,12 @@ mod vcd;
 use std::io::{self, Write};
 
 use self::digest::Digest;
-pub use self::text::illustration;
+pub use self::illustration::illustration;
 use crate::report::{Finding, Report, json};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+/// A format in which a report can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Format {
     /// For a terminal
     Text,
@@ -34,18 +43,22 @@ pub enum Format {
     Vcd,
 }
 
-/// Text comes with terminal colours, which `out` may strip. With `shows_all`, a trace shows every variable.
+/// Writes the report of any command.
+///
+/// Text comes with terminal colours, which `out` may strip. With `shows_all`, a trace shows every variable and every
+/// step, as JSON and VCD always do.
 pub fn write<R: Finding>(report: &Report<R>, format: Format, shows_all: bool, out: &mut dyn Write) -> io::Result<()> {
-    let report = &report.view();
-    let digest = || Digest::of(report, shows_all);
+    let report = report.view();
+    let digest = || Digest::of(&report, shows_all);
+
     match format {
-        Format::Json => json::write(report, out),
         Format::Text => text::write(&digest(), out),
-        Format::Junit => ci::junit(&digest(), out),
-        Format::Sarif => ci::sarif(&digest(), out),
-        Format::Github => ci::github(&digest(), out),
-        Format::Markdown => pages::markdown(&digest(), out),
-        Format::Html => pages::html(&digest(), out),
-        Format::Vcd => vcd::write(report, out),
+        Format::Json => json::write(&report, out),
+        Format::Junit => junit::write(&digest(), out),
+        Format::Sarif => sarif::write(&digest(), out),
+        Format::Markdown => markdown::write(&digest(), out),
+        Format::Html => html::write(&digest(), out),
+        Format::Github => github::write(&digest(), out),
+        Format::Vcd => vcd::write(&report, out),
     }
 }

@@ -1,13 +1,20 @@
-//! Lays a diagram out as a timing diagram, in the units of an SVG.
-
-use std::fmt::Write;
+//! Lays a diagram out as a timing diagram, in the units of an SVG. Each row of the diagram becomes a slot from left to
+//! right, and each signal a lane. A boolean is drawn as a level, and any other value as a box with its text.
 
 use serde::Serialize;
 
-use super::diagram::Diagram;
+use super::diagram::{Content, Diagram, Row};
+use crate::report::Cell;
 
+/// The width of a letter.
 const LETTER: usize = 8;
+/// The distance between lanes. The numbers of the steps take the first.
 const LANE: usize = 30;
+/// The distance between the high and the low level.
+const SWING: usize = 20;
+/// The distance between the marks of one step.
+const MARK_LINE: usize = 15;
+/// A name is cut short after this many letters.
 const MAX_NAME: usize = 36;
 
 #[derive(Serialize)]
@@ -16,7 +23,7 @@ pub struct Timing {
     height: usize,
     /// All the waves, as one path.
     waves: String,
-    /// The columns that are marked or in the loop.
+    /// The slots that are marked or in the loop.
     bands: Vec<Band>,
     labels: Vec<Label>,
 }
@@ -25,6 +32,7 @@ pub struct Timing {
 struct Band {
     x: usize,
     width: usize,
+    /// The class in the page's style sheet.
     class: &'static str,
 }
 
@@ -32,69 +40,125 @@ struct Band {
 struct Label {
     x: usize,
     y: usize,
+    /// The class in the page's style sheet.
     class: &'static str,
     text: String,
 }
 
+/// A row, and where it is drawn.
+struct Slot<'a> {
+    row: &'a Row<'a>,
+    left: usize,
+    right: usize,
+}
+
 impl Timing {
-    /// `None` for a diagram that lists changes, and has no signals to draw.
-    pub fn of(diagram: &Diagram) -> Option<Timing> {
-        let Diagram { columns, rows, .. } = Some(diagram).filter(|diagram| diagram.columns != ["changes"])?;
-        let left = columns.iter().map(|name| name.chars().count().min(MAX_NAME)).max()?.max(4) * LETTER + 12;
-        let mut edges = vec![left];
-        for row in rows {
-            let values =
-                row.cells.iter().filter(|cell| !["TRUE", "FALSE"].contains(&cell.as_str())).map(String::as_str);
-            let longest =
-                values.chain([row.steps.as_str()]).chain(row.marks.split(", ")).map(|text| text.chars().count()).max();
-            edges.push(edges[edges.len() - 1] + longest.unwrap_or(0).max(3) * LETTER + 14);
+    /// Gives `None` for a diagram that has no signals to draw.
+    pub fn of(diagram: &Diagram<'_>) -> Option<Timing> {
+        if diagram.lists_changes {
+            return None;
         }
-        let (middle, bottom) = (|first: usize, end: usize| (edges[first] + edges[end]) / 2, LANE * (columns.len() + 1));
+        let longest_name = diagram.columns.iter().map(|name| name.chars().count()).max()?;
+        let margin = longest_name.clamp(4, MAX_NAME) * LETTER + 12;
+
+        let mut slots = Vec::new();
+        let mut right = margin;
+        for row in &diagram.rows {
+            let left = right;
+            right += slot_width(row);
+            slots.push(Slot { row, left, right });
+        }
+
+        let bottom = LANE * (diagram.columns.len() + 1);
         let mut timing = Timing {
-            width: edges[rows.len()] + 2,
+            width: right + 2,
             height: bottom + 8,
             waves: String::new(),
             bands: Vec::new(),
             labels: Vec::new(),
         };
-        let mut label = |x, y, class, text: &str| timing.labels.push(Label { x, y, class, text: text.to_string() });
-        for (at, row) in rows.iter().enumerate() {
-            label(middle(at, at + 1), 16, "step", &row.steps);
-            for (line, mark) in row.marks.split(", ").filter(|mark| !mark.is_empty()).enumerate() {
-                label(middle(at, at + 1), bottom + 14 + 15 * line, "mark", mark);
-                timing.height = timing.height.max(bottom + 22 + 15 * line);
-            }
-            let class = [
-                (row.marks.contains("violation"), "violation"),
-                (row.in_loop, "loop"),
-                (!row.marks.is_empty(), "marked"),
-            ];
-            timing.bands.extend(class.into_iter().find(|found| found.0).map(|(_, class)| Band {
-                x: edges[at],
-                width: edges[at + 1] - edges[at],
-                class,
-            }));
+        for slot in &slots {
+            timing.draw_slot(slot, bottom);
         }
-        for (column, name) in columns.iter().enumerate() {
-            let (top, low, mut first, mut was_level) = (LANE * (column + 1), LANE * (column + 1) + 20, 0, false);
-            label(left - 8, low - 5, "name", &name.chars().take(MAX_NAME).collect::<String>());
-            for stretch in rows.chunk_by(|a, b| a.cells[column] == b.cells[column]) {
-                let (value, end) = (stretch[0].cells[column].as_str(), first + stretch.len());
-                let (from, to, is_level) = (edges[first], edges[end], value == "TRUE" || value == "FALSE");
-                if is_level {
-                    _ = write!(
-                        timing.waves,
-                        "{}{from} {}H{to}",
-                        if was_level { 'L' } else { 'M' },
-                        if value == "TRUE" { top } else { low }
-                    );
-                } else if !value.is_empty() {
-                    _ = write!(timing.waves, "M{from} {}l4-10H{}l4 10-4 10H{}z", top + 10, to - 4, from + 4);
-                    label(middle(first, end), low - 5, "value", value);
-                }
-                (first, was_level) = (end, is_level);
-            }
+        for (column, name) in diagram.columns.iter().enumerate() {
+            let top = LANE * (column + 1);
+            timing.label(margin - 8, baseline(top), "name", name.chars().take(MAX_NAME).collect());
+            timing.draw_lane(&slots, column, top);
         }
         Some(timing)
+    }
+
+    fn label(&mut self, x: usize, y: usize, class: &'static str, text: String) {
+        self.labels.push(Label { x, y, class, text });
+    }
+
+    /// Draws the step above the lanes, its marks below them, and the band behind them.
+    fn draw_slot(&mut self, slot: &Slot<'_>, bottom: usize) {
+        let middle = slot.left.midpoint(slot.right);
+        self.label(middle, 16, "step", slot.row.steps.clone());
+
+        for (line, mark) in slot.row.marks.labels().into_iter().enumerate() {
+            let y = bottom + 14 + MARK_LINE * line;
+            self.label(middle, y, "mark", mark.to_string());
+            self.height = self.height.max(y + 8);
+        }
+
+        if let Some(class) = band_class(slot.row) {
+            self.bands.push(Band { x: slot.left, width: slot.right - slot.left, class });
+        }
+    }
+
+    fn draw_lane(&mut self, slots: &[Slot<'_>], column: usize, top: usize) {
+        let mut follows_level = false;
+        for stretch in slots.chunk_by(|a, b| a.row.cells[column] == b.row.cells[column]) {
+            let content = &stretch[0].row.cells[column];
+            let left = stretch[0].left;
+            let right = stretch[stretch.len() - 1].right;
+
+            if let Some(is_high) = level(content) {
+                // A line from the level before draws the edge.
+                let command = if follows_level { 'L' } else { 'M' };
+                let y = if is_high { top } else { top + SWING };
+                self.waves += &format!("{command}{left} {y}H{right}");
+            } else if *content != Content::Blank {
+                let half = SWING / 2;
+                self.waves += &format!("M{left} {}l4-{half}H{}l4 {half}-4 {half}H{}z", top + half, right - 4, left + 4);
+                self.label(left.midpoint(right), baseline(top), "value", content.to_string());
+            }
+            follows_level = level(content).is_some();
+        }
+    }
+}
+
+/// The height of the text in the lane that starts at `top`.
+fn baseline(top: usize) -> usize {
+    top + SWING - 5
+}
+
+fn level(content: &Content<'_>) -> Option<bool> {
+    if let Content::Value(Cell::Bool(truth)) = content { Some(*truth) } else { None }
+}
+
+/// A slot has room for the longest text in it.
+fn slot_width(row: &Row<'_>) -> usize {
+    let mut letters = row.steps.len().max(3);
+    for content in row.cells.iter().filter(|content| level(content).is_none()) {
+        letters = letters.max(content.to_string().chars().count());
+    }
+    for mark in row.marks.labels() {
+        letters = letters.max(mark.chars().count());
+    }
+    letters * LETTER + 14
+}
+
+fn band_class(row: &Row<'_>) -> Option<&'static str> {
+    if row.marks.has_violation() {
+        Some("violation")
+    } else if row.in_loop {
+        Some("loop")
+    } else if !row.marks.is_empty() {
+        Some("marked")
+    } else {
+        None
     }
 }

@@ -14,6 +14,7 @@
 //! What it finds is an `Option`. Every result starts with `None`, which is shown as `unknown` and never passes.
 
 mod analyze;
+mod cell;
 mod check;
 mod crosscheck;
 mod diff;
@@ -35,6 +36,7 @@ mod verify;
 mod whole;
 
 pub use self::analyze::{AnalyzeOverall, Analyzed, Consistency, Standing};
+pub(crate) use self::cell::Cell;
 pub use self::check::{Answer, CheckOverall, CheckedProperty, PropertyKind};
 pub use self::crosscheck::{Agreement, Crosschecked};
 pub use self::diff::{Change, Compared, EntryKind};
@@ -49,8 +51,8 @@ pub(crate) use self::place::clipped;
 pub use self::place::{Place, Quote};
 pub use self::problem::{Problem, ProblemKind};
 pub use self::remark::{Remark, RemarkKind};
+pub(crate) use self::run::Column;
 pub use self::run::Run;
-pub(crate) use self::run::{Cell, Table};
 pub use self::shard::Shard;
 pub use self::status::Status;
 pub use self::subject::Subject;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, specpat, tools, verify};
+use crate::{Folder, Output, specpat, tools, verify};
 
 #[test]
 fn the_showcase_explains_itself_in_every_format() {
@@ -122,6 +122,164 @@ fn a_trace_shows_the_signals_that_matter_unless_all_are_asked_for() {
     let waves = folder.specpat(&["verify", "c.yaml", "--format", "vcd"]).stdout;
     assert!(waves.contains("$scope module A $end\n$var integer 64 v0 n $end\n$var wire 1 v1 other $end\n$var wire 1 v2 (violation) $end"), "{waves}");
     assert!(waves.contains("#4\nb100 v0\n1v1\n#5\nb101 v0\n0v1\n1v2\n#6\n"), "{waves}");
+}
+
+/// Shows a result of `verify` that has these fields too.
+fn shown(fields: Value, format: &str) -> String {
+    let mut result = json!({"id": "A", "verdict": "fails", "expected": "holds", "file": "c.yaml", "line": 2});
+    result.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    let report = json!({"version": 1, "problems": [], "results": [result]});
+
+    let output = Folder::with(&[("r.json", report.to_string())]).specpat(&["merge", "r.json", "--format", format]);
+    assert_eq!(output.code, 1, "{}", output.stderr);
+    output.stdout
+}
+
+#[test]
+fn a_symbol_called_true_is_not_drawn_as_a_level() {
+    let symbols = shown(json!({"trace": {"steps": [{"mode": "TRUE"}, {"mode": "off"}]}}), "html");
+    assert!(symbols.contains(">TRUE</text>"), "{symbols}");
+
+    let booleans = shown(json!({"trace": {"steps": [{"mode": true}, {"mode": false}]}}), "html");
+    assert!(booleans.contains("<svg") && !booleans.contains(">TRUE</text>"), "{booleans}");
+}
+
+#[test]
+fn a_signal_called_changes_has_a_timing_diagram() {
+    let folder = Folder::with(&[("m.smv", "MODULE main VAR changes : boolean; INVARSPEC !changes")]);
+    let page = folder.specpat(&["check", "m.smv", "--format", "html"]).stdout;
+    assert!(page.contains(">changes</text>") && !page.contains("<table>"), "{page}");
+}
+
+#[test]
+fn an_annotation_keeps_a_line_that_starts_like_a_place() {
+    let annotations = shown(json!({"reason": "at most one may be on"}), "github");
+    assert!(
+        annotations.starts_with("::error file=c.yaml,line=2,title=A%3A fails::at most one may be on\n"),
+        "{annotations}"
+    );
+}
+
+#[test]
+fn the_page_keeps_a_reason_that_starts_like_a_fact() {
+    for reason in ["Source: it is dry", "It demands: too much"] {
+        let page = shown(json!({"source": "clause 7", "reason": reason}), "html");
+        assert!(page.contains(&format!("<p>{reason}</p>")), "{page}");
+        assert_eq!(page.matches("clause 7").count(), 1);
+    }
+}
+
+#[test]
+fn an_unknown_mark_is_kept_whole_and_is_no_violation() {
+    let fields = json!({"trace": {"steps": [{"a": true}], "marks": [{"step": 0, "label": "late, but no violation"}]}});
+    assert!(shown(fields.clone(), "json").contains(r#""marks":[{"step":0,"label":"late, but no violation"}]"#));
+
+    let page = shown(fields, "html");
+    assert!(page.contains(">late, but no violation</text>"), "{page}");
+    assert!(page.contains(r#"<rect class="marked""#) && !page.contains(r#"<rect class="violation""#), "{page}");
+}
+
+/// The files on which [`COMMANDS`] give nearly every kind of result.
+fn inputs_for_every_command() -> Folder {
+    let model = "MODULE main IVAR go : boolean; VAR a : boolean; b : boolean; c : boolean; w : word[2];
+        ASSIGN init(a) := FALSE; init(b) := FALSE; next(a) := go;
+        INVARSPEC !a  LTLSPEC G (b | !b)  SPEC EF a  COMPUTE MIN[!a, a]  COMPUTE MAX[!a, a]";
+    let old = "
+        model: m.smv
+        assume: [{id: E, ltl: G F a}]
+        requirements:
+          - {id: A, pattern: absence, condition: b, source: clause 7, text: Never b, tags: [safety]}
+          - {id: B, pattern: response, trigger: b, response: c}
+          - {id: C, pattern: response, trigger: b, response: a, expect: vacuous}
+          - {id: D, ltl: F a}
+          - {id: F, ctl: AG EF a}
+          - {id: G, ltl: F G c, ctl: AF AG c}";
+    let new = "
+        model: m.smv
+        assume: [{id: E, ltl: G a}]
+        requirements:
+          - {id: A, pattern: absence, condition: b & c}
+          - {id: B, pattern: response, trigger: c, response: b}
+          - {id: D, ltl: F a}
+          - {id: F, ctl: AG EF b}
+          - {id: H, ltl: F !a}";
+    Folder::with(&[("m.smv", model), ("old.yaml", old), ("new.yaml", new)])
+}
+
+const COMMANDS: [&[&str]; 7] = [
+    &["verify", "old.yaml"],
+    &["check", "m.smv", "--reachable"],
+    &["analyze", "old.yaml"],
+    &["analyze", "old.yaml", "--deny-redundant"],
+    &["analyze", "new.yaml"],
+    &["diff", "old.yaml", "new.yaml", "--allow", "stronger"],
+    &["crosscheck", "old.yaml"],
+];
+
+#[test]
+fn merge_gives_back_the_result_of_any_command() {
+    let folder = inputs_for_every_command();
+    for command in COMMANDS {
+        let first = folder.specpat(&[command, &["--report", "json=first.json", "--report", "vcd=first.vcd"]].concat());
+        let again =
+            folder.specpat(&["merge", "first.json", "--report", "json=again.json", "--report", "vcd=again.vcd"]);
+
+        assert_eq!((again.code, again.stdout), (first.code, first.stdout), "{command:?}: {}", again.stderr);
+        assert_eq!(folder.read("again.json"), folder.read("first.json"), "{command:?}");
+        assert_eq!(folder.read("again.vcd"), folder.read("first.vcd"), "{command:?}");
+    }
+}
+
+#[test]
+fn merge_joins_the_results_of_different_commands() {
+    let folder = inputs_for_every_command();
+    let mut files = Vec::new();
+    let mut results = Vec::new();
+    for (number, command) in COMMANDS.into_iter().enumerate() {
+        let file = format!("{number}.json");
+        let output = folder.specpat(&[command, &["--format", "json", "--report", &format!("json={file}")]].concat());
+        results.extend(output.json()["results"].as_array().unwrap().clone());
+        files.push(file);
+    }
+
+    let mut arguments = vec!["merge", "--format", "json"];
+    arguments.extend(files.iter().map(String::as_str));
+    let merged = folder.specpat(&arguments).json();
+    assert_eq!(merged["results"], Value::from(results));
+    assert!(merged.get("consistent").is_none() && merged.get("reachable_states").is_none());
+}
+
+fn merge_one(result: &Value) -> Output {
+    let report = json!({"version": 1, "passed": true, "problems": [], "results": [result]});
+    Folder::with(&[("r.json", report.to_string())]).specpat(&["merge", "r.json", "--format", "json"])
+}
+
+#[test]
+fn an_unknown_result_of_any_command_stays_undecided() {
+    for result in [
+        json!({"id": "A", "verdict": "unknown", "reason": "Undecided."}),
+        json!({"id": "A", "verdict": "unknown", "expected": "fails"}),
+        json!({"id": "A", "verdict": "unknown", "kind": "compute"}),
+        json!({"id": "A", "verdict": "unknown", "kind": "assumption"}),
+    ] {
+        let output = merge_one(&result);
+        assert_eq!((output.code, &output.json()["results"][0]), (3, &result));
+    }
+}
+
+#[test]
+fn merge_refuses_a_result_that_no_command_gives() {
+    for result in [
+        json!({"id": "A"}),
+        json!({"id": "A", "value": 3}),
+        json!({"id": "A", "verdict": "holds", "expected": "stronger"}),
+        json!({"id": "A", "verdict": "weaker", "expected": "stronger"}),
+        json!({"id": "A", "verdict": "fails", "value": 3, "kind": "compute"}),
+        json!({"id": "A", "verdict": "equivalent", "kind": "ltl"}),
+    ] {
+        let output = merge_one(&result);
+        assert!(output.code == 2 && output.stderr.contains("no command gives"), "{result}: {}", output.stderr);
+    }
 }
 
 fn hostile_reports() -> Folder {

@@ -6,11 +6,12 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::program::{LANES, Outcome, Program, bit};
 use crate::budget::{Budget, Searched, Stop};
-use crate::circuit::{Aig, LeafKind, Lit, Machine, System, Walker};
+use crate::circuit::{Aig, Gate, LeafKind, Lit, Machine, System, Walker};
 
 const MAX_STATES: usize = 12_000_000;
 const MAX_EDGES: usize = 60_000_000;
@@ -60,16 +61,22 @@ pub struct Graph {
 /// The distinct valuations of `outputs` under `constraint`, each with inputs that give it.
 fn valuations(aig: &Aig, outputs: &[Lit], constraint: Lit, budget: &Budget) -> Searched<(Vec<u64>, Vec<Vec<Lit>>)> {
     let mut program = Program::new(aig, &[], outputs, constraint);
-    let (leaves, mut seen) = (program.inputs().to_vec(), FxHashSet::default());
-    let (mut rows, mut inputs, mut batches) = (Vec::new(), Vec::new(), 0);
+    let leaves = program.inputs().to_vec();
+    let mut seen = FxHashSet::default();
+    let mut rows = Vec::new();
+    let mut inputs = Vec::new();
+    let mut batches = 0;
+
     program.add(0, []);
     while program.waiting() > 0 {
-        budget.spend(program.run(|outcome| {
+        let work = program.run(|outcome| {
             if seen.insert(outcome.outputs.to_vec()) {
                 rows.extend(outcome.outputs);
                 inputs.push(true_inputs(&leaves, &outcome));
             }
-        }))?;
+        });
+        budget.spend(work)?;
+
         batches += 1;
         if inputs.len() > MAX_FAN || batches > MAX_FAN / 8 {
             return Err(TOO_LARGE);
@@ -84,23 +91,30 @@ fn true_inputs(leaves: &[Lit], outcome: &Outcome<'_>) -> Vec<Lit> {
 
 /// For each of `roots`, whether it shares no input, however indirectly, with anything that reads the state or is `pinned`.
 fn independent(aig: &Aig, roots: &[Lit], pinned: &[Lit]) -> Vec<bool> {
-    let mut parts = petgraph::unionfind::UnionFind::<usize>::new(aig.len());
     let mut has_input = vec![false; aig.len()];
-    let mut has_state = has_input.clone();
-    for lit in (1..aig.len()).map(Lit::of) {
-        let operands = aig.operands(lit).into_iter().flat_map(<[Lit; 2]>::from);
-        has_state[lit.node()] =
-            aig.kind(lit) == Some(LeafKind::Now) || operands.clone().any(|operand| has_state[operand.node()]);
-        has_input[lit.node()] = aig.kind(lit).is_some_and(|kind| kind != LeafKind::Now)
-            || operands.clone().any(|operand| has_input[operand.node()]);
+    let mut has_state = vec![false; aig.len()];
+    for node in 1..aig.len() {
+        match aig.gate(Lit::of(node)) {
+            Gate::False => {}
+            Gate::Leaf(leaf) if leaf.kind == LeafKind::Now => has_state[node] = true,
+            Gate::Leaf(_) => has_input[node] = true,
+            Gate::And(left, right) => {
+                has_state[node] = has_state[left.node()] || has_state[right.node()];
+                has_input[node] = has_input[left.node()] || has_input[right.node()];
+            }
+        }
     }
-    Walker::default().walk(aig, roots.iter().chain(pinned).copied(), |lit, _| {
-        for operand in
-            aig.operands(lit).into_iter().flat_map(<[Lit; 2]>::from).filter(|operand| has_input[operand.node()])
-        {
-            parts.union(lit.node(), operand.node());
+
+    let mut parts = UnionFind::<usize>::new(aig.len());
+    Walker::default().walk(aig, roots.iter().chain(pinned).copied(), |lit, gate| {
+        let Gate::And(left, right) = gate else { return };
+        for operand in [left, right] {
+            if has_input[operand.node()] {
+                parts.union(lit.node(), operand.node());
+            }
         }
     });
+
     let tied = roots.iter().filter(|root| has_state[root.node()]).chain(pinned);
     let tied: FxHashSet<usize> = tied.map(|root| parts.find_mut(root.node())).collect();
     roots.iter().map(|root| has_input[root.node()] && !tied.contains(&parts.find_mut(root.node()))).collect()
@@ -110,10 +124,12 @@ impl Graph {
     pub fn new(source: &Aig, system: &System, budget: &Budget) -> Searched<Graph> {
         let mut machine = Machine::new(source, system);
         budget.spend(machine.aig.len() as u64 * 50)?;
+
         let justice: Vec<Lit> = system.justice.iter().map(|&lit| machine.import(source, lit)).collect();
         let on_steps: Vec<usize> =
             (0..justice.len()).filter(|&at| Walker::default().reads_step(&machine.aig, justice[at])).collect();
         let marks: Vec<Lit> = on_steps.iter().map(|&at| justice[at]).collect();
+
         let (now, mut next): (Vec<Lit>, Vec<Lit>) = machine.latches.iter().copied().unzip();
         let words = now.len().div_ceil(64).max(1);
         next.resize(words * 64, Lit::FALSE);
@@ -127,6 +143,7 @@ impl Graph {
             (outputs, machine.aig.all(constraints.map(|(&lit, _)| lit)))
         });
         let program = Program::new(&machine.aig, &now, &[early, marks].concat(), early_step);
+
         let mut graph = Graph {
             machine,
             words,
@@ -155,16 +172,24 @@ impl Graph {
         Ok(graph)
     }
 
+    /// Lists the valuations of the late latches, and the initial states.
     fn seed(&mut self, mut now: Vec<Lit>, late: &[Lit], late_step: Lit) -> Searched<()> {
+        // A mark has one bit for each condition.
         if self.on_steps.len() > 32 {
             return Err(TOO_LARGE);
         }
+
         let (fixed, rest) = self.machine.split_init();
         let fixed: FxHashSet<Lit> = fixed.into_iter().collect();
-        now.iter_mut()
-            .filter(|leaf| fixed.contains(leaf) || fixed.contains(&!**leaf))
-            .for_each(|leaf| *leaf = Lit::constant(fixed.contains(leaf)));
+        for leaf in &mut now {
+            if fixed.contains(leaf) {
+                *leaf = Lit::TRUE;
+            } else if fixed.contains(&!*leaf) {
+                *leaf = Lit::FALSE;
+            }
+        }
         now.resize(self.words * 64, Lit::FALSE);
+
         (self.lates, self.late_inputs) = valuations(&self.machine.aig, late, late_step, &self.budget)?;
         self.initial = valuations(&self.machine.aig, &now, rest, &self.budget)?.0;
         Ok(())
@@ -203,10 +228,14 @@ impl Graph {
 
     /// The state in a block that has the same values as each initial state, where there is one.
     pub fn twins(&self) -> Vec<Option<usize>> {
-        let late_mask: Vec<u64> = (0..self.words)
-            .map(|word| self.lates.iter().skip(word).step_by(self.words).fold(0, |all, late| all | late))
-            .collect();
-        let member: rustc_hash::FxHashMap<&[u64], usize> = self.lates.chunks(self.words).zip(0..).collect();
+        let mut late_mask = vec![0; self.words];
+        for late in self.lates.chunks(self.words) {
+            for (mask, word) in late_mask.iter_mut().zip(late) {
+                *mask |= word;
+            }
+        }
+
+        let member: FxHashMap<&[u64], usize> = self.lates.chunks(self.words).zip(0..).collect();
         let twin = |state: &[u64]| {
             let (core, late): (Vec<u64>, Vec<u64>) =
                 state.iter().zip(&late_mask).map(|(word, mask)| (word & !mask, word & mask)).unzip();
@@ -224,10 +253,13 @@ impl Graph {
 
     /// Finds the successors of the next layer of states.
     pub fn expand(&mut self) -> Searched<()> {
-        self.failure.clone().map_or(Ok(()), Err)?;
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
         if self.layers.last().is_none_or(|&end| end == self.expanded) {
             self.layers.push(self.len());
         }
+
         let end = self.layers[self.layers.len() - 1];
         let mut state = Vec::new();
         while self.queued < end || self.program.waiting() > 0 {
@@ -238,6 +270,7 @@ impl Graph {
             }
             self.run_batch()?;
         }
+
         self.expanded = end;
         if self.is_complete() {
             self.budget.let_others_lead(0);
@@ -247,7 +280,11 @@ impl Graph {
 
     fn run_batch(&mut self) -> Searched<()> {
         let Graph { program, table, cores, parents, edges, marks, words, .. } = self;
-        let (words, before, is_blocked) = (*words, edges.len(), self.late_inputs.is_empty());
+        let words = *words;
+        let before = edges.len();
+        // If the late latches can take no value, no state has a successor.
+        let is_blocked = self.late_inputs.is_empty();
+
         self.lanes_run += program.waiting().min(LANES);
         let work = program.run(|Outcome { tag: from, outputs, .. }| {
             if is_blocked {
@@ -265,28 +302,32 @@ impl Graph {
                 parents.push(from);
                 cores.extend_from_slice(core);
             }
+
             // A run may take the same edge again with other inputs, so one edge can stand for several.
-            match edges.iter().rev().take(8).take_while(|edge| edge.from == from).position(|edge| edge.block == block) {
-                Some(back) => mark.iter().for_each(|&mark| marks[edges.len() - 1 - back] |= mark as u32),
-                None => {
-                    edges.push(Edge { from, block });
-                    marks.extend(mark.first().map(|&mark| mark as u32));
+            let mark = mark.first().map(|&mark| mark as u32);
+            let mut recent = edges.iter().rev().take(8).take_while(|edge| edge.from == from);
+            if let Some(back) = recent.position(|edge| edge.block == block) {
+                if let Some(mark) = mark {
+                    marks[edges.len() - 1 - back] |= mark;
                 }
+            } else {
+                edges.push(Edge { from, block });
+                marks.extend(mark);
             }
         });
+
         if self.len() > MAX_STATES || self.edges.len() > MAX_EDGES || self.lanes_run > (self.queued + 8) * MAX_FAN {
             (self.cores, self.table, self.parents, self.edges, self.marks) = Default::default();
             self.failure = Some(TOO_LARGE);
             return Err(TOO_LARGE);
         }
+
         // Most graphs that grow large are beaten by another engine, so beyond some size it grows only as those take long.
         let bytes = self.cores.len() * 8 + self.parents.len() * 12 + self.edges.len() * 8 + self.marks.len() * 4;
         self.budget.let_others_lead(bytes.saturating_sub(self.budget.tuning().free_graph_bytes) as u64 * WAIT_PER_BYTE);
-        self.budget.reserve(if self.parents.len() + LANES > self.table.capacity() {
-            self.table.capacity() * 10
-        } else {
-            0
-        })?;
+        if self.parents.len() + LANES > self.table.capacity() {
+            self.budget.reserve(self.table.capacity() * 10)?;
+        }
         self.budget.spend(work + (self.edges.len() - before) as u64 * 30)
     }
 
@@ -294,24 +335,30 @@ impl Graph {
     pub fn inputs(&mut self, from: usize, to: usize, mark: u32) -> Searched<Vec<Lit>> {
         let missing = || Stop::Internal("an edge of the state graph has no inputs".to_string());
         let block = self.block_of(to).ok_or_else(missing)?;
-        let (state, leaves) =
-            ((0..self.words).map(|word| self.word(from, word)).collect::<Vec<_>>(), self.program.inputs().to_vec());
+        let state: Vec<u64> = (0..self.words).map(|word| self.word(from, word)).collect();
+        let leaves = self.program.inputs().to_vec();
+
         // An interrupted layer may have left lanes behind; it is finished first.
         if self.program.waiting() > 0 {
             self.expand()?;
         }
+
         self.program.add(0, state);
-        let (core, mut found) = (&self.cores[block * self.words..][..self.words], None);
+        let core = &self.cores[block * self.words..][..self.words];
+        let mut found = None;
         while found.is_none() && self.program.waiting() > 0 {
             self.program.run(|outcome| {
                 let (reached, marks) = outcome.outputs.split_at(self.words);
-                if found.is_none() && reached == core && marks.first().is_none_or(|&marks| marks as u32 & mark == mark)
-                {
+                let meets_mark = marks.first().is_none_or(|&marks| marks as u32 & mark == mark);
+                if found.is_none() && reached == core && meets_mark {
                     found = Some(true_inputs(&leaves, &outcome));
                 }
             });
         }
         self.program.clear();
-        Ok([&found.ok_or_else(missing)?[..], &self.late_inputs[to - self.members(block).start]].concat())
+
+        let mut inputs = found.ok_or_else(missing)?;
+        inputs.extend(&self.late_inputs[to - self.members(block).start]);
+        Ok(inputs)
     }
 }

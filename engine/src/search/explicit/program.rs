@@ -3,7 +3,10 @@
 //! Inputs start unknown. Where an output stays unknown, the lane is split on inputs that it depends on, so a state
 //! costs about as much as it has successors, however many inputs the circuit has.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::circuit::{Aig, Gate, LeafKind, Lit, Walker};
 
@@ -51,17 +54,21 @@ impl Gates {
     /// The nodes are those of `given`, then the inputs, then the gates. A literal is twice its node, plus one if negated.
     pub fn new(aig: &Aig, given: &[Lit], outputs: &[Lit]) -> Gates {
         let mut index: FxHashMap<Lit, u32> = [Lit::FALSE].iter().chain(given).copied().zip(0..).collect();
-        let (mut inputs, mut gates) = (Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut gates = Vec::new();
         Walker::default().walk(aig, outputs.iter().copied(), |lit, gate| match gate {
             Gate::And(left, right) => gates.push((lit, left, right)),
-            _ => inputs.extend((!index.contains_key(&lit)).then_some(lit)),
+            _ if index.contains_key(&lit) => {}
+            _ => inputs.push(lit),
         });
+
         // Real inputs steer more than choices do, so they are split on first.
         inputs.sort_by_key(|&lit| {
-            aig.leaf(lit).map(|leaf| (leaf.kind != LeafKind::Input, leaf.register, std::cmp::Reverse(leaf.bit)))
+            aig.leaf(lit).map(|leaf| (leaf.kind != LeafKind::Input, leaf.register, Reverse(leaf.bit)))
         });
         gates.sort_unstable();
         index.extend(inputs.iter().copied().chain(gates.iter().map(|gate| gate.0)).zip(given.len() as u32 + 1..));
+
         let literal = |lit: Lit| index[&lit.positive()] * 2 + u32::from(lit.is_negated());
         let outputs = outputs.iter().map(|&lit| literal(lit)).collect();
         Gates {
@@ -91,20 +98,25 @@ pub struct Program {
     /// For each literal, the lanes in which it is known to be true.
     truth: Vec<Lanes>,
     needed: Vec<Lanes>,
-    rows: [Vec<u64>; 2],
+    /// Scratch space with a row for each lane: its outputs, and the inputs that it needs.
+    output_rows: Vec<u64>,
+    needed_rows: Vec<u64>,
 }
 
 impl Program {
     /// Lanes in which `constraint` is false are dropped.
     pub fn new(aig: &Aig, given: &[Lit], outputs: &[Lit], constraint: Lit) -> Program {
         let circuit = Gates::new(aig, given, &[outputs, &[constraint]].concat());
-        let group = |&lit: &Lit| {
-            aig.leaf(lit).filter(|leaf| leaf.kind != LeafKind::Choice).map_or(u32::MAX, |leaf| leaf.register)
+        let group = |&lit: &Lit| match aig.leaf(lit) {
+            Some(leaf) if leaf.kind != LeafKind::Choice => leaf.register,
+            _ => u32::MAX,
         };
+        let groups = circuit.inputs.iter().map(group).collect();
+
         let nodes = 1 + given.len() + circuit.inputs.len() + circuit.gates.len();
         let mut truth = vec![[0; WORDS]; nodes * 2];
         truth[1] = [u64::MAX; WORDS];
-        let (groups, needed) = (circuit.inputs.iter().map(group).collect(), vec![[0; WORDS]; nodes]);
+        let needed = vec![[0; WORDS]; nodes];
         Program {
             circuit,
             given: given.len(),
@@ -113,7 +125,8 @@ impl Program {
             batch: Vec::new(),
             truth,
             needed,
-            rows: Default::default(),
+            output_rows: Vec::new(),
+            needed_rows: Vec::new(),
         }
     }
 
@@ -142,8 +155,11 @@ impl Program {
         self.pending.push(tag.into());
         self.pending.extend(given.into_iter().take(self.given.div_ceil(64)));
         self.pending.resize(start + self.stride(), 0);
+
+        // With few inputs, trying all their values is cheaper than finding out which matter.
         if (1..=MAX_SPLIT).contains(&self.groups.len()) {
-            let (lane, inputs) = (self.pending.split_off(start), [0, 1, 2, 3]);
+            let lane = self.pending.split_off(start);
+            let inputs: [usize; MAX_SPLIT] = std::array::from_fn(|input| input);
             split(&mut self.pending, &lane, 1, &inputs[..self.groups.len()]);
         }
     }
@@ -154,70 +170,76 @@ impl Program {
 
     /// Runs one batch of lanes, and returns the work that this took.
     pub fn run(&mut self, mut found: impl FnMut(Outcome<'_>)) -> u64 {
-        let (stride, count) = (self.stride(), self.waiting().min(LANES));
+        let stride = self.stride();
+        let count = self.waiting().min(LANES);
         self.batch.clear();
         self.batch.extend(self.pending.drain(self.pending.len() - count * stride..));
         self.load(count);
+
         let first_gate = self.needed.len() - self.circuit.gates.len();
         for (node, &(a, b)) in (first_gate..).zip(&self.circuit.gates) {
             let (a, b) = (a as usize, b as usize);
             self.truth[2 * node] = zip(self.truth[a], self.truth[b], |a, b| a & b);
             self.truth[2 * node + 1] = zip(self.truth[a ^ 1], self.truth[b ^ 1], |a, b| a | b);
         }
+
         let (outputs, constraint) = self.circuit.outputs.split_at(self.circuit.outputs.len() - 1);
         let used: Lanes = std::array::from_fn(|word| {
             u64::MAX.checked_shl(count.saturating_sub(word * 64) as u32).map_or(u64::MAX, |unused| !unused)
         });
         let alive = zip(used, self.truth[constraint[0] as usize ^ 1], |used, dead| used & !dead);
-        let unsure = self
-            .circuit
-            .outputs
-            .iter()
-            .fold([0; WORDS], |so_far, &output| zip(so_far, unknown(&self.truth, output), |a, b| a | b));
-        let (open, settled) = (zip(alive, unsure, |a, b| a & b), zip(alive, unsure, |a, b| a & !b));
+        let mut unsure = [0; WORDS];
+        for &output in &self.circuit.outputs {
+            unsure = zip(unsure, unknown(&self.truth, output), |a, b| a | b);
+        }
+        let open = zip(alive, unsure, |a, b| a & b);
+        let settled = zip(alive, unsure, |a, b| a & !b);
 
-        let (output_words, input_words) = (outputs.len().div_ceil(64), self.input_words());
-        unload(&mut self.rows[0], settled, outputs.len(), |at| self.truth[outputs[at] as usize]);
+        let output_words = outputs.len().div_ceil(64);
+        let input_words = self.input_words();
+        unload(&mut self.output_rows, settled, outputs.len(), |at| self.truth[outputs[at] as usize]);
         for lane in lanes_of(settled) {
             let record = &self.batch[lane * stride..][..stride];
-            let (outputs, inputs) = (
-                &self.rows[0][lane * output_words..][..output_words],
-                &record[stride - 2 * input_words..][..input_words],
-            );
+            let outputs = &self.output_rows[lane * output_words..][..output_words];
+            let inputs = &record[stride - 2 * input_words..][..input_words];
             found(Outcome { tag: record[0] as u32, outputs, inputs });
         }
+
         let splits = open != [0; WORDS];
         if splits {
             self.split_open(open);
         }
-        self.circuit.gates.len() as u64 * if splits { 6 } else { 3 }
-            + (count * (stride + output_words) * 10) as u64
-            + 300
+        let work_per_gate = if splits { 6 } else { 3 };
+        (self.circuit.gates.len() * work_per_gate + count * (stride + output_words) * 10 + 300) as u64
     }
 
     /// Turns the rows of the batch into one set of lanes per leaf.
     fn load(&mut self, count: usize) {
-        let (stride, given_words, input_words) = (self.stride(), self.given_words(), self.input_words());
+        let stride = self.stride();
+        let true_inputs = 1 + self.given_words();
+        let false_inputs = true_inputs + self.input_words();
+        // Each part of a row has its first word, its number of leaves, its first node, and the sign that it gives them.
         let parts = [
             (1, self.given, 1, 0),
-            (1 + given_words, self.groups.len(), 1 + self.given, 0),
-            (1 + given_words + input_words, self.groups.len(), 1 + self.given, 1),
+            (true_inputs, self.groups.len(), 1 + self.given, 0),
+            (false_inputs, self.groups.len(), 1 + self.given, 1),
         ];
         for (offset, leaves, first_node, negated) in parts {
-            for (word, group) in
-                (0..leaves.div_ceil(64)).flat_map(|word| (0..count.div_ceil(64)).map(move |group| (word, group)))
-            {
-                let mut square = [0; 64];
-                square
-                    .iter_mut()
-                    .zip(self.batch[group * 64 * stride..].chunks_exact(stride))
-                    .for_each(|(row, lane)| *row = lane[offset + word]);
-                transpose(&mut square);
-                for (leaf, lanes) in (word * 64..leaves).zip(square) {
-                    self.truth[2 * (first_node + leaf) + negated][group] = lanes;
+            for word in 0..leaves.div_ceil(64) {
+                for group in 0..count.div_ceil(64) {
+                    let mut square = [0; 64];
+                    for (row, lane) in square.iter_mut().zip(self.batch[group * 64 * stride..].chunks_exact(stride)) {
+                        *row = lane[offset + word];
+                    }
+                    transpose(&mut square);
+                    for (leaf, lanes) in (word * 64..leaves).zip(square) {
+                        self.truth[2 * (first_node + leaf) + negated][group] = lanes;
+                    }
                 }
             }
         }
+
+        // A given bit is always known.
         for node in 1..=self.given {
             self.truth[2 * node + 1] = self.truth[2 * node].map(|lanes| !lanes);
         }
@@ -225,13 +247,16 @@ impl Program {
 
     /// Splits each of the `open` lanes on inputs that keep an output unknown.
     fn split_open(&mut self, open: Lanes) {
-        let (truth, needed) = (&self.truth, &mut self.needed);
+        let truth = &self.truth;
+        let needed = &mut self.needed;
         needed.fill([0; WORDS]);
         let need = |needed: &mut [Lanes], literal: u32, lanes: Lanes| {
             let node = &mut needed[literal as usize / 2];
             *node = zip(*node, zip(lanes, unknown(truth, literal), |a, b| a & b), |a, b| a | b);
         };
-        self.circuit.outputs.iter().for_each(|&output| need(needed, output, open));
+        for &output in &self.circuit.outputs {
+            need(needed, output, open);
+        }
         let first_gate = needed.len() - self.circuit.gates.len();
         for (gate, &(a, b)) in self.circuit.gates.iter().enumerate().rev() {
             let lanes = needed[first_gate + gate];
@@ -240,12 +265,14 @@ impl Program {
                 need(needed, b, lanes);
             }
         }
-        unload(&mut self.rows[1], open, self.groups.len(), |at| self.needed[1 + self.given + at]);
-        let (stride, words) = (self.stride(), self.input_words());
+
+        unload(&mut self.needed_rows, open, self.groups.len(), |at| self.needed[1 + self.given + at]);
+        let stride = self.stride();
+        let words = self.input_words();
         for lane in lanes_of(open) {
-            let mut inputs = ones(&self.rows[1][lane * words..][..words]).peekable();
+            let mut inputs = ones(&self.needed_rows[lane * words..][..words]).peekable();
             let group = inputs.peek().map(|&first| self.groups[first]);
-            let chosen: smallvec::SmallVec<[usize; MAX_SPLIT]> =
+            let chosen: SmallVec<[usize; MAX_SPLIT]> =
                 inputs.take_while(|&input| Some(self.groups[input]) == group).take(MAX_SPLIT).collect();
             split(&mut self.pending, &self.batch[lane * stride..][..stride], words, &chosen);
         }
@@ -265,7 +292,7 @@ fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
     })
 }
 
-fn lanes_of(lanes: Lanes) -> smallvec::SmallVec<[usize; LANES]> {
+fn lanes_of(lanes: Lanes) -> SmallVec<[usize; LANES]> {
     ones(&lanes).collect()
 }
 
@@ -273,13 +300,17 @@ fn lanes_of(lanes: Lanes) -> smallvec::SmallVec<[usize; LANES]> {
 fn unload(rows: &mut Vec<u64>, wanted: Lanes, signals: usize, signal: impl Fn(usize) -> Lanes) {
     let words = signals.div_ceil(64);
     rows.resize(LANES * words, 0);
-    for (word, group) in
-        (0..words).flat_map(|word| (0..WORDS).map(move |group| (word, group))).filter(|&(_, group)| wanted[group] != 0)
-    {
-        let mut square = [0; 64];
-        square.iter_mut().zip(word * 64..signals).for_each(|(row, at)| *row = signal(at)[group]);
-        transpose(&mut square);
-        (0..64).for_each(|lane| rows[(group * 64 + lane) * words + word] = square[lane]);
+    for word in 0..words {
+        for group in (0..WORDS).filter(|&group| wanted[group] != 0) {
+            let mut square = [0; 64];
+            for (row, at) in square.iter_mut().zip(word * 64..signals) {
+                *row = signal(at)[group];
+            }
+            transpose(&mut square);
+            for (lane, &row) in square.iter().enumerate() {
+                rows[(group * 64 + lane) * words + word] = row;
+            }
+        }
     }
 }
 

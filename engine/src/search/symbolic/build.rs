@@ -22,10 +22,13 @@ impl<'a> Builder<'a> {
         while let Some(lit) = pending.pop() {
             let (uses, _) = nodes.entry(lit.node()).or_default();
             *uses += 1;
-            match aig.as_mux(lit) {
-                _ if *uses > 1 => {}
-                Some(parts) => pending.extend(parts),
-                None => pending.extend(aig.operands(lit).into_iter().flat_map(<[Lit; 2]>::from)),
+            if *uses > 1 {
+                continue;
+            }
+            if let Some(parts) = aig.as_mux(lit) {
+                pending.extend(parts);
+            } else if let Some((left, right)) = aig.operands(lit) {
+                pending.extend([left, right]);
             }
         }
         Builder { aig, vars, nodes }
@@ -45,15 +48,19 @@ impl<'a> Builder<'a> {
 
     fn gate(&mut self, manager: &mut Manager, node: Lit) -> Searched<Bdd> {
         if let Some([select, then, otherwise]) = self.aig.as_mux(node) {
-            let (select, then) = (self.build(manager, select)?, self.build(manager, then)?);
+            let select = self.build(manager, select)?;
+            let then = self.build(manager, then)?;
             let otherwise = self.build(manager, otherwise)?;
             return manager.ite(&select, &then, &otherwise);
         }
+
         let mut pending = match self.aig.gate(node) {
             Gate::False => return Ok(Bdd::FALSE),
             Gate::Leaf(_) => return Ok(manager.cube([self.vars[&node.node()]])),
             Gate::And(left, right) => vec![left, right],
         };
+
+        // Gates that nothing else uses are flattened into one conjunction, which can then be built in a good order.
         let mut factors = Vec::new();
         while let Some(lit) = pending.pop() {
             let is_private = matches!(self.nodes.get(&lit.node()), Some((1, None)));

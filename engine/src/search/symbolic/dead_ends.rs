@@ -15,20 +15,31 @@ pub fn dead_end_circuit(aig: &Aig, system: &System, budget: &Budget) -> Searched
     // One step is all that matters, so a latch needs its function only if a constraint looks at its next value.
     let steps: FxHashMap<Lit, Lit> =
         system.latches.iter().filter_map(|latch| Some((latch.next, latch.step?))).collect();
-    let (mut walker, mut read, mut pending) = (Walker::default(), FxHashSet::default(), system.trans.clone());
+    let mut walker = Walker::default();
+    let mut read = FxHashSet::default();
+    let mut pending = system.trans.clone();
     while let Some(root) = pending.pop() {
-        walker.walk(aig, [root], |lit, _| pending.extend(steps.get(&lit).filter(|_| read.insert(lit))));
+        walker.walk(aig, [root], |lit, _| {
+            if let Some(&step) = steps.get(&lit)
+                && read.insert(lit)
+            {
+                pending.push(step);
+            }
+        });
     }
-    let one_step =
-        |latch: &Latch| Latch { init: None, step: latch.step.filter(|_| read.contains(&latch.next)), ..*latch };
-    let latches = system.latches.iter().map(one_step).collect();
+
+    let one_step = |latch: &Latch| {
+        let step = if read.contains(&latch.next) { latch.step } else { None };
+        Latch { init: None, step, ..*latch }
+    };
     let system = System {
-        latches,
+        latches: system.latches.iter().map(one_step).collect(),
         bounds: system.bounds.clone(),
         trans: system.trans.clone(),
         known: system.known.clone(),
         ..System::default()
     };
+
     let mut diagrams = Diagrams::new(aig, &system, budget)?;
     diagrams.prepare()?;
     let plausible = diagrams.plausible()?;

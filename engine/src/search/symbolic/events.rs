@@ -3,6 +3,7 @@
 //! Processes, a variable that says whose turn it is, and a TRANS written as a disjunction all give such events. Where
 //! there are none, the whole relation is one event.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
@@ -10,11 +11,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::budget::{Budget, Searched};
 use crate::circuit::{Aig, LeafKind, Lit, Rewrite, System, Walker};
+use crate::source::deep;
 
 /// A selector has at most this many bits, and only this many are tried.
 const MAX_SELECTOR_BITS: usize = 9;
 const MAX_SELECTORS: usize = 6;
 const MAX_ALTERNATIVES: usize = 100_000;
+
+/// A selector is given up if this many of its values show no gain.
+const TRIAL_PARTS: usize = 4;
 
 #[derive(Clone)]
 pub struct Event {
@@ -42,11 +47,15 @@ struct Alternative {
     rest: Vec<Lit>,
 }
 
+/// An alternative, after the true literals of the inputs that select it.
+type Selected = (Vec<Lit>, Alternative);
+
 pub fn events(aig: &mut Aig, system: &System, budget: &Budget) -> Searched<Vec<Event>> {
     let latch_of = (0..).zip(&system.latches).map(|(index, latch)| (latch.next, index)).collect();
     let facts = aig.conjuncts(system.facts()).into_iter().collect();
     let conjuncts = system.step_conjuncts(aig);
     let mut splitter = Splitter { aig, system, latch_of, facts, rewrite: Rewrite::default(), budget };
+
     let nothing = Alternative { kept: FixedBitSet::with_capacity(system.latches.len()), rest: Vec::new() };
     let whole = splitter.refined(&nothing, conjuncts);
     let mut events = Vec::new();
@@ -80,14 +89,16 @@ impl Splitter<'_> {
 
     /// Whether `parts` keep enough more than `whole` does to be worth handling one by one.
     fn is_gain<'a>(&self, whole: &Alternative, parts: impl ExactSizeIterator<Item = &'a Alternative>) -> bool {
-        let (count, before) = (parts.len(), whole.kept.count_zeroes(..));
+        let count = parts.len();
+        let before = whole.kept.count_zeroes(..);
         let after: usize = parts.map(|part| part.kept.count_zeroes(..)).sum();
         count > 1 && after * 100 <= before * count * self.budget.tuning().event_percent && before > 0
     }
 
     /// The registers that most conjuncts read, with their current or input leaves.
     fn selectors(&mut self, whole: &Alternative) -> Vec<Vec<Lit>> {
-        let (mut walker, mut readers) = (Walker::default(), BTreeMap::<u32, (usize, Vec<Lit>)>::new());
+        let mut walker = Walker::default();
+        let mut readers = BTreeMap::<u32, (usize, Vec<Lit>)>::new();
         let sample: Vec<Lit> = whole.rest.iter().copied().step_by(whole.rest.len() / 64 + 1).collect();
         for &conjunct in &sample {
             let mut leaves = walker.leaves(self.aig, [conjunct]);
@@ -101,10 +112,10 @@ impl Splitter<'_> {
                 }
             }
         }
-        let mut found: Vec<_> = readers
-            .into_values()
-            .filter(|(count, bits)| count * 3 >= sample.len() && bits.len() <= MAX_SELECTOR_BITS)
-            .collect();
+
+        let mut found: Vec<_> = readers.into_values().collect();
+        found.retain(|(count, bits)| count * 3 >= sample.len() && bits.len() <= MAX_SELECTOR_BITS);
+
         // A variable that steps on by itself is a program counter, not a scheduler: nothing interleaves under it.
         let steps: FxHashMap<Lit, Lit> =
             self.system.latches.iter().filter_map(|latch| Some((latch.now, latch.step?))).collect();
@@ -112,63 +123,77 @@ impl Splitter<'_> {
             let read = walker.leaves(self.aig, bits.iter().filter_map(|bit| steps.get(bit).copied()));
             read.iter().all(|(_, leaf)| leaf.kind == LeafKind::Choice)
         });
-        found.sort_by_key(|(count, bits)| (self.aig.kind(bits[0]) != Some(LeafKind::Input), std::cmp::Reverse(*count)));
+
+        found.sort_by_key(|(count, bits)| (self.aig.kind(bits[0]) != Some(LeafKind::Input), Reverse(*count)));
         found.into_iter().take(MAX_SELECTORS).map(|(_, bits)| bits).collect()
     }
 
     /// `whole` where the true literals `values` hold, unless that is nowhere.
     fn cofactor(&mut self, whole: &Alternative, values: &[Lit]) -> Searched<Option<Alternative>> {
         self.rewrite.reset();
-        values.iter().for_each(|&lit| self.rewrite.fix(lit, Lit::TRUE));
+        for &lit in values {
+            self.rewrite.fix(lit, Lit::TRUE);
+        }
         if self.system.bounds.iter().any(|bounds| self.rewrite.apply(self.aig, bounds.now) == Lit::FALSE) {
             return Ok(None);
         }
+
         let images: Vec<Lit> = whole.rest.iter().map(|&lit| self.rewrite.apply(self.aig, lit)).collect();
         self.budget.spend(self.rewrite.size() as u64 * 20)?;
         let refined = self.refined(&Alternative { kept: whole.kept.clone(), rest: Vec::new() }, images);
-        Ok(Some(refined).filter(|refined| !refined.rest.contains(&Lit::FALSE)))
+        if refined.rest.contains(&Lit::FALSE) { Ok(None) } else { Ok(Some(refined)) }
     }
 
-    fn by_selector(&mut self, whole: &Alternative) -> Searched<Vec<(Vec<Lit>, Alternative)>> {
-        'selectors: for bits in self.selectors(whole) {
-            let mut parts: Vec<(Vec<Lit>, Alternative)> = Vec::new();
-            let mut seen = FxHashSet::default();
-            for code in 0..1 << bits.len() {
-                let values: Vec<Lit> = (0..).zip(&bits).map(|(at, bit)| bit.negated_if(code >> at & 1 == 0)).collect();
-                let Some(mut part) = self.cofactor(whole, &values)? else { continue };
-                let (selected_by, guard): (Vec<Lit>, Vec<Lit>) =
-                    values.iter().partition(|&&lit| self.aig.kind(lit) == Some(LeafKind::Input));
-                part.rest.extend(guard);
-                // The spare patterns of an input repeat its values, and justice cannot tell them apart either.
-                let justice: Vec<Lit> =
-                    self.system.justice.iter().map(|&lit| self.rewrite.apply(self.aig, lit)).collect();
-                if !seen.insert((part.rest.clone(), part.kept.clone(), justice)) {
-                    continue;
-                }
-                parts.push((selected_by, part));
-                if parts.len() == 4 && !self.is_gain(whole, parts.iter().map(|(_, part)| part)) {
-                    continue 'selectors;
-                }
-            }
-            if self.is_gain(whole, parts.iter().map(|(_, part)| part)) {
+    /// Splits on the first selector that is worth it. Each part comes with the values of the inputs that select it.
+    fn by_selector(&mut self, whole: &Alternative) -> Searched<Vec<Selected>> {
+        for bits in self.selectors(whole) {
+            if let Some(parts) = self.cofactors(whole, &bits)? {
                 return Ok(parts);
             }
         }
         Ok(vec![(Vec::new(), whole.clone())])
     }
 
+    /// A part for each value of `bits`, if that is a gain.
+    fn cofactors(&mut self, whole: &Alternative, bits: &[Lit]) -> Searched<Option<Vec<Selected>>> {
+        let mut parts: Vec<Selected> = Vec::new();
+        let mut seen = FxHashSet::default();
+        for code in 0..1 << bits.len() {
+            let values: Vec<Lit> = (0..).zip(bits).map(|(at, bit)| bit.negated_if(code >> at & 1 == 0)).collect();
+            let Some(mut part) = self.cofactor(whole, &values)? else { continue };
+            let (selected_by, guard): (Vec<Lit>, Vec<Lit>) =
+                values.iter().partition(|&&lit| self.aig.kind(lit) == Some(LeafKind::Input));
+            part.rest.extend(guard);
+
+            // The spare patterns of an input repeat its values, and justice cannot tell them apart either.
+            let justice: Vec<Lit> = self.system.justice.iter().map(|&lit| self.rewrite.apply(self.aig, lit)).collect();
+            if !seen.insert((part.rest.clone(), part.kept.clone(), justice)) {
+                continue;
+            }
+
+            parts.push((selected_by, part));
+            if parts.len() == TRIAL_PARTS && !self.is_gain(whole, parts.iter().map(|(_, part)| part)) {
+                return Ok(None);
+            }
+        }
+        if self.is_gain(whole, parts.iter().map(|(_, part)| part)) { Ok(Some(parts)) } else { Ok(None) }
+    }
+
     /// The disjuncts of `conjunct`, each with what it keeps, split further where they hold disjunctions of their own.
     fn alternatives(&self, base: &Alternative, conjunct: Lit) -> Searched<Vec<Alternative>> {
-        let disjuncts = match self.aig.as_mux(conjunct) {
-            _ if !conjunct.is_negated() || self.aig.as_equality(conjunct).is_some() => return Ok(Vec::new()),
-            Some(_) => self.aig.operands(conjunct).into_iter().flat_map(<[Lit; 2]>::from).collect(),
-            None => self.aig.conjuncts([!conjunct]),
+        if !conjunct.is_negated() || self.aig.as_equality(conjunct).is_some() {
+            return Ok(Vec::new());
+        }
+        let negated_disjuncts = match self.aig.operands(conjunct) {
+            Some((left, right)) if self.aig.as_mux(conjunct).is_some() => vec![left, right],
+            _ => self.aig.conjuncts([!conjunct]),
         };
+
         let mut found = Vec::new();
-        for disjunct in disjuncts.into_iter().filter(|&lit| lit != !conjunct) {
-            let part = self.refined(base, [!disjunct]);
+        for negated in negated_disjuncts.into_iter().filter(|&lit| lit != !conjunct) {
+            let part = self.refined(base, [!negated]);
             self.budget.spend(30 * (part.rest.len() + part.kept.count_ones(..)) as u64)?;
-            match crate::source::deep(|| self.split(&part))? {
+            match deep(|| self.split(&part))? {
                 Some(parts) if found.len() + parts.len() <= MAX_ALTERNATIVES => found.extend(parts),
                 _ => found.push(part),
             }
@@ -181,47 +206,43 @@ impl Splitter<'_> {
         if whole.kept.count_ones(..) * 2 > whole.kept.len() {
             return Ok(None);
         }
+
         let base = Alternative { kept: whole.kept.clone(), rest: Vec::new() };
         for (at, &conjunct) in whole.rest.iter().enumerate() {
             let mut parts = self.alternatives(&base, conjunct)?;
             if self.is_gain(whole, parts.iter()) {
-                parts
-                    .iter_mut()
-                    .for_each(|part| part.rest.extend(whole.rest[..at].iter().chain(&whole.rest[at + 1..])));
+                for part in &mut parts {
+                    part.rest.extend(&whole.rest[..at]);
+                    part.rest.extend(&whole.rest[at + 1..]);
+                }
                 return Ok(Some(parts));
             }
         }
         Ok(None)
     }
 
+    /// Splits on disjunctions, and makes one event of the alternatives that keep the same latches.
     fn by_disjunction(&mut self, whole: Alternative, selected_by: &[Lit], events: &mut Vec<Event>) -> Searched<()> {
         let mut groups: Vec<(FixedBitSet, Vec<Vec<Lit>>)> = Vec::new();
         let mut group_of = FxHashMap::default();
         for Alternative { kept, rest } in self.split(&whole)?.unwrap_or_else(|| vec![whole]) {
             let at = *group_of.entry(kept.clone()).or_insert(groups.len());
-            groups.resize(groups.len().max(at + 1), (kept, Vec::new()));
+            if at == groups.len() {
+                groups.push((kept, Vec::new()));
+            }
             groups[at].1.push(rest);
         }
+
         for (kept, alternatives) in groups {
             self.rewrite.reset();
-            kept.ones()
-                .map(|index| self.system.latches[index])
-                .for_each(|latch| self.rewrite.fix(latch.next, latch.now));
-            // What all the alternatives share stays outside their disjunction, as separate conjuncts.
-            let mut occurrences = FxHashMap::<Lit, usize>::default();
-            alternatives
-                .iter()
-                .flat_map(FxHashSet::from_iter)
-                .for_each(|&lit| *occurrences.entry(lit).or_default() += 1);
-            let is_shared = |lit: &Lit| occurrences[lit] == alternatives.len();
-            let own: Vec<Lit> = alternatives
-                .iter()
-                .map(|rest| self.aig.all(rest.iter().copied().filter(|lit| !is_shared(lit))))
-                .collect();
-            let parts: Vec<Lit> =
-                alternatives[0].iter().copied().filter(is_shared).chain([self.aig.any(own)]).collect();
+            for index in kept.ones() {
+                let latch = self.system.latches[index];
+                self.rewrite.fix(latch.next, latch.now);
+            }
+            let parts = factored(self.aig, &alternatives);
             let images: Vec<Lit> = parts.into_iter().map(|lit| self.rewrite.apply(self.aig, lit)).collect();
             self.budget.spend(self.rewrite.size() as u64 * 20)?;
+
             let mut conjuncts = self.aig.conjuncts(images);
             conjuncts.retain(|lit| !self.facts.contains(lit));
             let mut changes = kept;
@@ -230,4 +251,21 @@ impl Splitter<'_> {
         }
         Ok(())
     }
+}
+
+/// The disjunction of `alternatives` as conjuncts. What they all share stays outside the disjunction.
+fn factored(aig: &mut Aig, alternatives: &[Vec<Lit>]) -> Vec<Lit> {
+    let mut occurrences = FxHashMap::<Lit, usize>::default();
+    for &lit in alternatives.iter().flat_map(FxHashSet::from_iter) {
+        *occurrences.entry(lit).or_default() += 1;
+    }
+    let is_shared = |lit: &Lit| occurrences[lit] == alternatives.len();
+
+    let mut own = Vec::new();
+    for conjuncts in alternatives {
+        own.push(aig.all(conjuncts.iter().copied().filter(|lit| !is_shared(lit))));
+    }
+    let mut parts: Vec<Lit> = alternatives[0].iter().copied().filter(is_shared).collect();
+    parts.push(aig.any(own));
+    parts
 }

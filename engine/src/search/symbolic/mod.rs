@@ -1,115 +1,25 @@
 //! State sets as binary decision diagrams.
+//!
+//! See Burch, Clarke, McMillan, Dill and Hwang, "Symbolic model checking: 10^20 states and beyond" (1992).
 
 mod build;
 mod dead_ends;
 mod events;
 mod order;
 mod paths;
+mod reachable;
 mod relation;
 mod system;
 
 use num_bigint::BigUint;
 
 pub use self::dead_ends::dead_end_circuit;
+pub use self::reachable::Symbolic;
 use self::system::Diagrams;
 use super::space::{Route, Space, Target};
-use crate::bdd::{self, Bdd, Local};
+use crate::bdd::{self, Bdd};
 use crate::budget::{Budget, Searched};
 use crate::circuit::{Aig, BitTrace, Lit, System};
-
-pub struct Symbolic {
-    diagrams: Diagrams,
-    /// The states at each distance from the start, as far as they have been needed, and their union.
-    rings: Vec<Bdd>,
-    within_rings: Bdd,
-    /// The nodes in the rings that the search for reachable states has kept.
-    ring_nodes: usize,
-    /// Reached states that include all those whose successors have not been added yet.
-    frontier: Bdd,
-    /// The states known to be reachable, and whether there are no others.
-    reached: Bdd,
-    is_complete: bool,
-    is_simplified: bool,
-}
-
-impl Symbolic {
-    pub fn statistics(&self) -> bdd::Statistics {
-        self.diagrams.manager.statistics()
-    }
-
-    pub fn variable_order(&self) -> Vec<Lit> {
-        let mut slots: Vec<usize> = (0..self.diagrams.sources.len()).collect();
-        slots.sort_by_key(|&slot| self.diagrams.manager.level(bdd::Var::now(slot)));
-        slots.into_iter().map(|slot| self.diagrams.sources[slot]).collect()
-    }
-
-    fn start(&mut self) -> Searched<()> {
-        if self.rings.is_empty() {
-            self.diagrams.prepare()?;
-            self.reached = self.diagrams.initial()?;
-            (self.within_rings, self.frontier) = (self.reached.clone(), self.reached.clone());
-            self.rings.push(self.reached.clone());
-        }
-        Ok(())
-    }
-
-    /// Adds a ring, unless there are no more.
-    fn add_ring(&mut self) -> Searched<bool> {
-        if self.is_complete && self.within_rings == self.reached {
-            return Ok(false);
-        }
-        let image = self.diagrams.image(&self.rings[self.rings.len() - 1])?;
-        let ring = self.diagrams.manager.minus(&image, &self.within_rings)?;
-        self.within_rings = self.diagrams.manager.or(&self.within_rings, &ring)?;
-        let grew = !ring.is_false();
-        self.rings.extend(grew.then_some(ring));
-        Ok(grew)
-    }
-
-    /// Finds more reachable states. Returns a set that holds all the new ones.
-    fn advance(&mut self) -> Searched<Bdd> {
-        if self.diagrams.relations.len() > 1 {
-            let relations = self.diagrams.relations.iter();
-            let events: Vec<Local<'_>> =
-                relations.map(|found| Local { stages: &found.forward, touches: &found.touches }).collect();
-            self.is_complete = self.diagrams.manager.saturate(&mut self.reached, &events)?;
-            return Ok(self.reached.clone());
-        }
-        let image = self.diagrams.image(&self.frontier)?;
-        let manager = &mut self.diagrams.manager;
-        let (ring, reached) = (manager.minus(&image, &self.reached)?, manager.or(&image, &self.reached)?);
-        self.frontier = manager.restrict(&ring, &self.reached.not())?;
-        if self.within_rings == self.reached && self.ring_nodes < manager.tuning().ring_nodes && !ring.is_false() {
-            self.ring_nodes += manager.size(&ring);
-            self.within_rings = reached.clone();
-            self.rings.push(ring.clone());
-        }
-        (self.reached, self.is_complete) = (reached, ring.is_false());
-        Ok(ring)
-    }
-
-    /// The states of `among` that `wanted` describes, or without it those that are dead ends.
-    fn hits(&mut self, wanted: Option<&Bdd>, among: &Bdd) -> Searched<Bdd> {
-        match wanted {
-            Some(wanted) if self.diagrams.manager.intersects(wanted, among)? => {
-                self.diagrams.manager.and(wanted, among)
-            }
-            Some(_) => Ok(Bdd::FALSE),
-            None => self.diagrams.stuck(&Bdd::TRUE, among, None),
-        }
-    }
-
-    /// Readies the relations for backward search, which never leaves the reachable states.
-    fn simplify(&mut self) -> Searched<()> {
-        if !self.is_simplified
-            && let [relation] = &mut self.diagrams.relations[..]
-        {
-            relation.assume(&mut self.diagrams.manager, &self.reached)?;
-        }
-        self.is_simplified = true;
-        Ok(())
-    }
-}
 
 impl Space for Symbolic {
     type Set = Bdd;
@@ -117,17 +27,7 @@ impl Space for Symbolic {
     type State = Vec<bool>;
 
     fn new(aig: &Aig, system: &System, budget: &Budget) -> Searched<Self> {
-        let diagrams = Diagrams::new(aig, system, budget)?;
-        Ok(Symbolic {
-            diagrams,
-            rings: Vec::new(),
-            within_rings: Bdd::FALSE,
-            ring_nodes: 0,
-            frontier: Bdd::FALSE,
-            reached: Bdd::FALSE,
-            is_complete: false,
-            is_simplified: false,
-        })
+        Diagrams::new(aig, system, budget).map(Symbolic::unexplored)
     }
 
     fn find(&mut self, aig: &Aig, target: Target, want_path: bool) -> Searched<Option<Vec<Vec<bool>>>> {
@@ -136,8 +36,12 @@ impl Space for Symbolic {
             Target::Condition(lit) => Some(self.diagrams.condition(aig, lit)?),
             // With many events, the dead ends among all states can be far more complex than those among the reachable.
             Target::DeadEnd if self.diagrams.relations.len() > 1 => None,
-            Target::DeadEnd => Some(self.diagrams.plausible().and_then(|states| self.hits(None, &states))?),
+            Target::DeadEnd => {
+                let plausible = self.diagrams.plausible()?;
+                Some(self.hits(None, &plausible)?)
+            }
         };
+
         let mut found = self.hits(wanted.as_ref(), &self.reached.clone())?;
         while found.is_false() {
             if self.is_complete || wanted.as_ref().is_some_and(Bdd::is_false) {
@@ -149,6 +53,7 @@ impl Space for Symbolic {
         if !want_path {
             return Ok(Some(Vec::new()));
         }
+
         // Dead ends take work to find in each ring, unless all of them are known already.
         let wanted = if self.is_complete && wanted.is_none() { Some(found) } else { wanted };
         self.shortest_path(|this, ring| this.hits(wanted.as_ref(), ring)).map(Some)
@@ -208,14 +113,23 @@ impl Space for Symbolic {
 
     fn until(&mut self, hold: &Bdd, goal: &Bdd) -> Searched<Bdd> {
         self.simplify()?;
-        let (mut found, mut open) = (goal.clone(), self.minus(hold, goal)?);
+        let mut found = goal.clone();
+        let mut open = self.minus(hold, goal)?;
+        let mut frontier = goal.clone();
+
+        // The events take turns until none of them finds a new state.
         let events = self.diagrams.relations.len();
-        let (mut frontier, mut index, mut quiet) = (goal.clone(), 0, 0);
+        let mut index = 0;
+        let mut quiet = 0;
         while quiet < events && !open.is_false() {
             let target = if events == 1 { self.smaller(&frontier)? } else { frontier.clone() };
-            let new = self.diagrams.preimage(index, &target, None).and_then(|earlier| self.and(&earlier, &open))?;
-            (index, quiet) = ((index + 1) % events, if new.is_false() { quiet + 1 } else { 0 });
-            (found, open) = (self.or(&found, &new)?, self.minus(&open, &new)?);
+            let mut new = self.diagrams.preimage(index, &target, None)?;
+            new = self.and(&new, &open)?;
+            index = (index + 1) % events;
+            quiet = if new.is_false() { quiet + 1 } else { 0 };
+
+            found = self.or(&found, &new)?;
+            open = self.minus(&open, &new)?;
             // With several events, each goes on from all that the ones before it have found.
             frontier = if events == 1 { new } else { found.clone() };
         }
@@ -259,12 +173,5 @@ impl Space for Symbolic {
 
     fn spell(&mut self, run: &[(Vec<bool>, Option<usize>)]) -> Searched<BitTrace> {
         self.with_inputs(run)
-    }
-}
-
-impl Symbolic {
-    /// `set`, or something smaller that agrees with it on the reachable states.
-    fn smaller(&mut self, set: &Bdd) -> Searched<Bdd> {
-        self.diagrams.manager.restrict(set, &self.reached)
     }
 }

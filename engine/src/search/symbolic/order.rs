@@ -42,8 +42,14 @@ struct Net {
 pub fn static_order(slots: &[Leaf], parts: &[Part]) -> Vec<u32> {
     let (blocks, is_data) = blocks(slots);
     let mut block_of = vec![0; slots.len()];
-    (0..).zip(&blocks).for_each(|(block, members)| members.iter().for_each(|&slot| block_of[slot] = block));
+    for (block, members) in blocks.iter().enumerate() {
+        for &slot in members {
+            block_of[slot] = block;
+        }
+    }
     let nets = nets(parts, &block_of, &blocks);
+
+    // The search starts from the cheapest of five arrangements.
     let declared: Vec<usize> = (0..blocks.len()).collect();
     let mut seen = FxHashSet::default();
     let read = parts.iter().flat_map(|part| &part.reads).map(|&slot| block_of[slot]);
@@ -51,34 +57,44 @@ pub fn static_order(slots: &[Leaf], parts: &[Part]) -> Vec<u32> {
     let pulled = [pulled_together(declared.clone(), &nets), pulled_together(walked, &nets)];
     let reversed = pulled.clone().map(|order| order.into_iter().rev().collect());
     let costed = [declared].into_iter().chain(pulled).chain(reversed).map(|order| (cost(&order, &nets), order));
-    let mut order = improved(costed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1).unwrap_or_default(), &nets);
+    let (_, cheapest) = costed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are five arrangements");
+
+    let mut order = improved(cheapest, &nets);
     order.sort_by_key(|&block| is_data[block]);
     let mut order: Vec<u32> = order.into_iter().flat_map(|block| &blocks[block]).map(|&slot| slot as u32).collect();
+    // The slots that the user has placed come first.
     order.sort_by_key(|&slot| slots[slot as usize].place.unwrap_or(u32::MAX));
     order
 }
 
 /// A net for each part, and one for each block with the blocks whose next value it steers.
 fn nets(parts: &[Part], block_of: &[usize], blocks: &[Vec<usize>]) -> Vec<Net> {
-    let (mut together, mut readers) = (BTreeMap::<Vec<usize>, f64>::new(), vec![BTreeSet::new(); blocks.len()]);
+    let mut together = BTreeMap::<Vec<usize>, f64>::new();
+    let mut readers = vec![BTreeSet::new(); blocks.len()];
     for part in parts {
         let members: BTreeSet<usize> = part.reads.iter().map(|&slot| block_of[slot]).collect();
-        // A definition is also counted in the steering nets.
-        let share = if part.defines.is_some() { 0.5 } else { 1.0 };
-        part.defines
-            .inspect(|&slot| members.iter().for_each(|&member| readers[member].extend([member, block_of[slot]])));
+        if let Some(slot) = part.defines {
+            for &member in &members {
+                readers[member].extend([member, block_of[slot]]);
+            }
+        }
         if members.len() > 1 {
-            *together.entry(members.iter().copied().collect()).or_default() +=
-                share / (members.len() as f64 - 1.0).sqrt();
+            // A definition is also counted in the steering nets.
+            let share = if part.defines.is_some() { 0.5 } else { 1.0 };
+            let weight = share / (members.len() as f64 - 1.0).sqrt();
+            *together.entry(members.into_iter().collect()).or_default() += weight;
         }
     }
-    let steering =
-        readers.into_iter().enumerate().filter(|(_, readers)| readers.len() > 1).map(|(source, readers)| Net {
-            blocks: readers.into_iter().collect(),
-            source: Some(source),
-            weight: (blocks[source].len() as f64).sqrt(),
-        });
-    together.into_iter().map(|(blocks, weight)| Net { blocks, source: None, weight }).chain(steering).collect()
+
+    let mut nets: Vec<Net> =
+        together.into_iter().map(|(blocks, weight)| Net { blocks, source: None, weight }).collect();
+    for (source, readers) in readers.into_iter().enumerate() {
+        if readers.len() > 1 {
+            let weight = (blocks[source].len() as f64).sqrt();
+            nets.push(Net { blocks: readers.into_iter().collect(), source: Some(source), weight });
+        }
+    }
+    nets
 }
 
 /// The slots of each block from the top, in the order of declaration, and whether each block is wide data.
@@ -94,9 +110,12 @@ fn blocks(slots: &[Leaf]) -> (Vec<Vec<usize>>, Vec<bool>) {
     };
     let is_bulky =
         |(width, registers): &(u32, FxHashSet<u32>)| *width >= DATA_BITS || registers.len() >= DATA_REGISTERS;
+
     let mut by_register: Vec<usize> = (0..slots.len()).collect();
     by_register.sort_by_key(|&slot| slots[slot].register);
-    let (mut blocks, mut is_data, mut index) = (Vec::<Vec<usize>>::new(), Vec::new(), FxHashMap::default());
+    let mut blocks = Vec::<Vec<usize>>::new();
+    let mut is_data = Vec::new();
+    let mut index = FxHashMap::default();
     for slot in by_register {
         let Leaf { register, family, .. } = slots[slot];
         let wide = is_wide(family);
@@ -107,6 +126,7 @@ fn blocks(slots: &[Leaf]) -> (Vec<Vec<usize>>, Vec<bool>) {
         }
         blocks[at].push(slot);
     }
+
     for block in &mut blocks {
         block.sort_by_key(|&slot| (Reverse(slots[slot].bit), slots[slot].register, Reverse(slot)));
     }
@@ -115,18 +135,24 @@ fn blocks(slots: &[Leaf]) -> (Vec<Vec<usize>>, Vec<bool>) {
 
 fn positions(order: &[usize]) -> Vec<usize> {
     let mut position = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(at, &block)| position[block] = at);
+    for (at, &block) in order.iter().enumerate() {
+        position[block] = at;
+    }
     position
 }
 
 impl Net {
     /// Adds what it carries across each gap to `steps`, as differences. Gap `g` lies above the blocks at `g` and later.
     fn carry(&self, place: impl Fn(usize) -> usize, sign: f64, steps: &mut [f64]) {
-        let (top, bottom) = self
-            .blocks
-            .iter()
-            .fold((usize::MAX, 0), |(top, bottom), &block| (top.min(place(block)), bottom.max(place(block))));
-        let (source, weight) = (self.source.map_or(top, place), self.weight * sign);
+        let mut top = usize::MAX;
+        let mut bottom = 0;
+        for &block in &self.blocks {
+            top = top.min(place(block));
+            bottom = bottom.max(place(block));
+        }
+
+        let source = self.source.map_or(top, place);
+        let weight = self.weight * sign;
         steps[top] += weight * UPWARD_COST;
         steps[source] += weight - weight * UPWARD_COST;
         steps[bottom] -= weight;
@@ -142,38 +168,36 @@ fn gap_costs(steps: &[f64]) -> impl Iterator<Item = f64> {
 }
 
 fn cost(order: &[usize], nets: &[Net]) -> f64 {
-    let (position, mut steps) = (positions(order), vec![0.0; order.len()]);
-    nets.iter().for_each(|net| net.carry(|block| position[block], 1.0, &mut steps));
+    let position = positions(order);
+    let mut steps = vec![0.0; order.len()];
+    for net in nets {
+        net.carry(|block| position[block], 1.0, &mut steps);
+    }
     gap_costs(&steps).sum()
 }
 
 /// Moves each block in turn to the place where the order costs least.
 fn improved(mut order: Vec<usize>, nets: &[Net]) -> Vec<usize> {
-    let (count, pins) = (order.len(), nets.iter().map(|net| net.blocks.len()).sum::<usize>());
-    let (mut work, mut unmoved) = (0, 0);
+    let count = order.len();
+    let pins: usize = nets.iter().map(|net| net.blocks.len()).sum();
+    let mut work = 0;
+    let mut unmoved = 0;
     for block in (0..count).cycle().take(count * MAX_PASSES) {
         work += pins + count * 4;
         if work > MAX_WORK || unmoved == count {
             break;
         }
-        // The gaps among the other blocks, at places 1 and on: once with this block below them all, once above.
-        let mut position = positions(&order);
+
+        let position = positions(&order);
         let from = position[block];
-        position.iter_mut().for_each(|place| *place += usize::from(*place < from));
-        let mut below = vec![0.0; count + 1];
-        position[block] = count;
-        nets.iter().for_each(|net| net.carry(|block| position[block], 1.0, &mut below));
-        let mut above = below.clone();
-        for net in nets.iter().filter(|net| net.blocks.binary_search(&block).is_ok()) {
-            net.carry(|block| position[block], -1.0, &mut above);
-            net.carry(|other| if other == block { 0 } else { position[other] }, 1.0, &mut above);
+        let costs = costs_of_places(block, position, nets);
+        let mut to = from;
+        for place in 0..count {
+            if costs[place] < costs[to] - 1e-6 {
+                to = place;
+            }
         }
-        let (mut relative, mut costs) = (0.0, vec![0.0]);
-        for (as_above, as_below) in gap_costs(&above).zip(gap_costs(&below).skip(1)).take(count - 1) {
-            relative += as_below - as_above;
-            costs.push(relative);
-        }
-        let to = (0..count).fold(from, |best, place| if costs[place] < costs[best] - 1e-6 { place } else { best });
+
         order.remove(from);
         order.insert(to, block);
         unmoved = if to == from { unmoved + 1 } else { 0 };
@@ -181,17 +205,58 @@ fn improved(mut order: Vec<usize>, nets: &[Net]) -> Vec<usize> {
     order
 }
 
+/// What the order would cost with `block` at each place, relative to having it at the top.
+fn costs_of_places(block: usize, mut position: Vec<usize>, nets: &[Net]) -> Vec<f64> {
+    // The other blocks move to the places from 1 on, which leaves room for this one at both ends.
+    let count = position.len();
+    let from = position[block];
+    for place in &mut position {
+        *place += usize::from(*place < from);
+    }
+
+    // Their gaps are measured once with this block below them all, and once with it above.
+    position[block] = count;
+    let mut below = vec![0.0; count + 1];
+    for net in nets {
+        net.carry(|block| position[block], 1.0, &mut below);
+    }
+    let mut above = below.clone();
+    for net in nets.iter().filter(|net| net.blocks.binary_search(&block).is_ok()) {
+        net.carry(|block| position[block], -1.0, &mut above);
+        net.carry(|other| if other == block { 0 } else { position[other] }, 1.0, &mut above);
+    }
+
+    let mut relative = 0.0;
+    let mut costs = vec![0.0];
+    for (as_above, as_below) in gap_costs(&above).zip(gap_costs(&below).skip(1)).take(count - 1) {
+        relative += as_below - as_above;
+        costs.push(relative);
+    }
+    costs
+}
+
 /// Moves every block toward the centre of its nets, a few times over. It untangles what single moves cannot.
+///
+/// This is FORCE, from Aloul, Markov and Sakallah, "FORCE: a fast and easy-to-implement variable-ordering heuristic"
+/// (2003).
 fn pulled_together(mut order: Vec<usize>, nets: &[Net]) -> Vec<usize> {
     for _ in 0..(order.len().max(1).ilog2() * 3) {
+        // Each block has a weighted sum of centres and a sum of weights. A slight pull keeps a lone block in its place.
         let position = positions(&order);
         let mut pulls: Vec<(f64, f64)> = position.iter().map(|&at| (at as f64 * 1e-3, 1e-3)).collect();
         for net in nets {
-            let (size, sum) = (net.blocks.len() as f64, net.blocks.iter().map(|&block| position[block]).sum::<usize>());
-            let (centre, pull) = (sum as f64 / size, net.weight / size);
-            net.blocks.iter().for_each(|&block| pulls[block] = (pulls[block].0 + centre * pull, pulls[block].1 + pull));
+            let size = net.blocks.len() as f64;
+            let centre = net.blocks.iter().map(|&block| position[block]).sum::<usize>() as f64 / size;
+            let pull = net.weight / size;
+            for &block in &net.blocks {
+                let (centres, weights) = &mut pulls[block];
+                *centres += centre * pull;
+                *weights += pull;
+            }
         }
-        order.sort_by(|&a, &b| (pulls[a].0 / pulls[a].1).total_cmp(&(pulls[b].0 / pulls[b].1)));
+
+        let target = |block: usize| pulls[block].0 / pulls[block].1;
+        order.sort_by(|&a, &b| target(a).total_cmp(&target(b)));
     }
     order
 }

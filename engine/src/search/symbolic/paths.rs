@@ -1,6 +1,6 @@
 //! Concrete paths through sets of states.
 
-use super::Symbolic;
+use super::reachable::Symbolic;
 use crate::bdd::{Bdd, Stage, Var};
 use crate::budget::{Searched, Stop};
 use crate::circuit::BitTrace;
@@ -21,7 +21,8 @@ impl Symbolic {
             }
             let found = hits(self, &self.rings[distance].clone())?;
             if !found.is_false() {
-                let (last, rings) = (self.pick(&found), self.rings[..distance].to_vec());
+                let last = self.pick(&found);
+                let rings = self.rings[..distance].to_vec();
                 return self.trace_back(last, &rings);
             }
         }
@@ -31,22 +32,25 @@ impl Symbolic {
     /// A path with a state in each of `rings`, and then `last`.
     fn trace_back(&mut self, last: State, rings: &[Bdd]) -> Searched<Vec<State>> {
         let mut path = vec![last];
-        'rings: for ring in rings.iter().rev() {
-            let later = &path[path.len() - 1];
-            let target = self.singleton(later);
-            for index in 0..self.diagrams.relations.len() {
-                let earlier =
-                    self.diagrams.preimage(index, &target, None).and_then(|earlier| self.and(&earlier, ring))?;
-                if !earlier.is_false() {
-                    // Values that need not differ stay alike, which makes a trace easier to read.
-                    path.push(self.diagrams.manager.pick(&earlier, later));
-                    continue 'rings;
-                }
-            }
-            return Err(broken());
+        for ring in rings.iter().rev() {
+            let earlier = self.predecessor(&path[path.len() - 1], ring)?;
+            path.push(earlier);
         }
         path.reverse();
         Ok(path)
+    }
+
+    fn predecessor(&mut self, later: &State, ring: &Bdd) -> Searched<State> {
+        let target = self.singleton(later);
+        for index in 0..self.diagrams.relations.len() {
+            let mut earlier = self.diagrams.preimage(index, &target, None)?;
+            earlier = self.and(&earlier, ring)?;
+            if !earlier.is_false() {
+                // Values that need not differ stay alike, which makes a trace easier to read.
+                return Ok(self.diagrams.manager.pick(&earlier, later));
+            }
+        }
+        Err(broken())
     }
 
     pub(super) fn route(&mut self, from: &State, within: &Bdd, to: &Bdd) -> Searched<Route<Self>> {
@@ -55,13 +59,15 @@ impl Symbolic {
         let mut seen = ring.clone();
         while !self.diagrams.manager.intersects(&ring, to)? {
             let inner = self.and(&ring, within)?;
-            ring = self.diagrams.image(&inner).and_then(|image| self.minus(&image, &seen))?;
+            let image = self.diagrams.image(&inner)?;
+            ring = self.minus(&image, &seen)?;
             if !self.diagrams.manager.intersects(&ring, within)? && !self.diagrams.manager.intersects(&ring, to)? {
                 return Ok(Err(inner));
             }
             seen = self.or(&seen, &ring)?;
             rings.push(inner);
         }
+
         let found = self.and(&ring, to)?;
         let last = self.diagrams.manager.pick(&found, from);
         self.trace_back(last, &rings).map(Ok)
@@ -72,9 +78,8 @@ impl Symbolic {
         for index in 0..self.diagrams.relations.len() {
             let demand = self.diagrams.demand(via, index)?;
             let start = self.and(&source, &demand)?;
-            let found = self.diagrams.relations[index]
-                .image(&mut self.diagrams.manager, &start)
-                .and_then(|image| self.and(&image, into))?;
+            let image = self.diagrams.relations[index].image(&mut self.diagrams.manager, &start)?;
+            let found = self.and(&image, into)?;
             if !found.is_false() {
                 return Ok(Some(self.diagrams.manager.pick(&found, state)));
             }
@@ -87,7 +92,9 @@ impl Symbolic {
         let mut steps: Vec<Vec<bool>> = Vec::new();
         for (at, (state, via)) in run.iter().enumerate() {
             let mut values = state[..layout.latches].to_vec();
-            if let Some((following, _)) = run.get(at + 1).filter(|_| layout.first_choice > layout.latches) {
+            if layout.first_choice > layout.latches
+                && let Some((following, _)) = run.get(at + 1)
+            {
                 let inputs = self.inputs(state, following, *via, steps.last().map_or(&[], |last| last))?;
                 values.extend(&inputs[layout.latches..layout.first_choice]);
             }
@@ -110,18 +117,20 @@ impl Symbolic {
             || latches.clone().flat_map(|slot| [(Var::now(slot), state[slot]), (Var::next(slot), following[slot])]);
         let manager = &mut self.diagrams.manager;
         let fix = Stage { relation: manager.minterm(ends()), cube: manager.cube(ends().map(|(var, _)| var)) };
+
         for index in 0..self.diagrams.relations.len() {
-            if latches
-                .clone()
-                .any(|slot| state[slot] != following[slot] && !self.diagrams.relations[index].changes[slot])
-            {
+            let changes = &self.diagrams.relations[index].changes;
+            if latches.clone().any(|slot| state[slot] != following[slot] && !changes[slot]) {
                 continue;
             }
+
             let demand = self.diagrams.demand(via, index)?;
-            let (relation, manager) = (&self.diagrams.relations[index], &mut self.diagrams.manager);
+            let relation = &self.diagrams.relations[index];
+            let manager = &mut self.diagrams.manager;
             let mut inputs = manager.minterm(relation.selected_by.iter().copied());
             for condition in [&demand].into_iter().chain(relation.clusters()) {
-                inputs = manager.and_exists(condition, &fix).and_then(|allowed| manager.and(&inputs, &allowed))?;
+                let allowed = manager.and_exists(condition, &fix)?;
+                inputs = manager.and(&inputs, &allowed)?;
             }
             if !inputs.is_false() {
                 return Ok(manager.pick(&inputs, preferred));

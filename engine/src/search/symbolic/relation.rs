@@ -1,6 +1,11 @@
 //! One event as a conjunction of clusters, and the schedules that quantify each variable as early as possible.
+//!
+//! See Burch, Clarke and Long, "Symbolic model checking with partitioned transition relations" (1991), and Ranjan, Aziz,
+//! Brayton, Plessier and Pixley, "Efficient BDD algorithms for FSM synthesis and verification" (1995).
 
 use fixedbitset::FixedBitSet;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use crate::bdd::{Bdd, Manager, Stage, Var};
 use crate::budget::Searched;
@@ -39,28 +44,23 @@ impl Relation {
         groups: Vec<Vec<Bdd>>,
     ) -> Searched<Relation> {
         let clusters = clusters(manager, layout, groups)?;
-        let inputs = || {
-            let all = clusters.iter().flat_map(|cluster| &cluster.support).filter(|var| var.slot() >= layout.latches);
-            all.copied().collect::<std::collections::BTreeSet<Var>>()
-        };
-        let forward = schedule(manager, &clusters, changes.ones().map(Var::now).chain(inputs()).collect(), true);
-        let backward = schedule(manager, &clusters, changes.ones().map(Var::next).chain(inputs()).collect(), false);
-        let read = clusters
-            .iter()
-            .flat_map(|cluster| &cluster.support)
-            .map(|var| var.slot())
-            .filter(|&slot| slot < layout.latches);
+        let read: BTreeSet<Var> = clusters.iter().flat_map(|cluster| &cluster.support).copied().collect();
+        let (state, inputs): (Vec<Var>, Vec<Var>) = read.into_iter().partition(|var| var.slot() < layout.latches);
+
+        let quantified = |var: fn(usize) -> Var| changes.ones().map(var).chain(inputs.iter().copied()).collect();
+        let mut forward = schedule(manager, &clusters, quantified(Var::now), true);
+        let backward = schedule(manager, &clusters, quantified(Var::next), false);
+
         let mut touched = changes.clone();
-        touched.extend(read);
-        let (touches, changed_next) =
-            (touched.ones().map(Var::now).collect(), manager.cube(changes.ones().map(Var::next)));
-        let mut relation = Relation { selected_by, changes, touches, forward, backward, changed_next };
+        touched.extend(state.into_iter().map(Var::slot));
+        let touches = touched.ones().map(Var::now).collect();
+        let changed_next = manager.cube(changes.ones().map(Var::next));
+
         // The last stage renames the slots in its cube, so that has to name every slot that changes.
-        if let Some(last) = relation.forward.last_mut() {
-            let changed = manager.cube(relation.changes.ones().map(Var::now));
-            last.cube = manager.and(&last.cube, &changed)?;
-        }
-        Ok(relation)
+        let last = forward.last_mut().expect("there is at least one cluster");
+        let changed = manager.cube(changes.ones().map(Var::now));
+        last.cube = manager.and(&last.cube, &changed)?;
+        Ok(Relation { selected_by, changes, touches, forward, backward, changed_next })
     }
 
     pub fn clusters(&self) -> impl Iterator<Item = &Bdd> {
@@ -68,19 +68,28 @@ impl Relation {
     }
 
     pub fn image(&self, manager: &mut Manager, set: &Bdd) -> Searched<Bdd> {
-        let last = self.forward.len() - 1;
-        let product =
-            self.forward[..last].iter().try_fold(set.clone(), |so_far, stage| manager.and_exists(&so_far, stage))?;
-        manager.forward(&product, &self.forward[last])
+        let (last, earlier) = self.forward.split_last().expect("there is at least one cluster");
+        let mut product = set.clone();
+        for stage in earlier {
+            product = manager.and_exists(&product, stage)?;
+        }
+        manager.forward(&product, last)
     }
 
     /// The states with a step into `set` on which `condition` holds. The inputs of `condition` may remain.
     pub fn preimage(&self, manager: &mut Manager, set: &Bdd, condition: &Bdd) -> Searched<Bdd> {
-        if let ([only], true) = (&self.backward[..], condition.is_true()) {
+        if condition.is_true()
+            && let [only] = &self.backward[..]
+        {
             return manager.backward(set, only);
         }
-        let target = manager.primed(set, &self.changed_next).and_then(|primed| manager.and(&primed, condition))?;
-        self.backward.iter().try_fold(target, |so_far, stage| manager.and_exists(&so_far, stage))
+
+        let mut product = manager.primed(set, &self.changed_next)?;
+        product = manager.and(&product, condition)?;
+        for stage in &self.backward {
+            product = manager.and_exists(&product, stage)?;
+        }
+        Ok(product)
     }
 
     /// The steps from the states of `care` as one diagram, if that is small.
@@ -102,6 +111,7 @@ impl Relation {
             let cube = self.backward.iter().try_fold(Bdd::TRUE, |all, stage| manager.and(&all, &stage.cube))?;
             self.backward = vec![Stage { relation, cube }];
         }
+
         for stage in &mut self.backward {
             let simpler = manager.restrict(&stage.relation, care)?;
             if manager.size(&simpler) < manager.size(&stage.relation) {
@@ -112,12 +122,16 @@ impl Relation {
     }
 }
 
+/// Merges within each group first, and then across them. There is always at least one cluster.
 fn clusters(manager: &mut Manager, layout: Layout, groups: Vec<Vec<Bdd>>) -> Searched<Vec<Cluster>> {
     let describe = |manager: &mut Manager, relation: Bdd| Cluster { support: manager.support(&relation), relation };
     let groups: Vec<Vec<Cluster>> =
         groups.into_iter().map(|group| group.into_iter().map(|bdd| describe(manager, bdd)).collect()).collect();
     let mut readers = vec![0usize; manager.slots()];
-    groups.iter().flatten().flat_map(|cluster| &cluster.support).for_each(|var| readers[var.slot()] += 1);
+    for var in groups.iter().flatten().flat_map(|cluster| &cluster.support) {
+        readers[var.slot()] += 1;
+    }
+
     let mut merger = Merger { manager, layout, readers };
     let mut parts = Vec::new();
     for group in groups {
@@ -142,33 +156,40 @@ impl Merger<'_> {
     fn merge(&mut self, mut parts: Vec<Cluster>) -> Searched<Vec<Cluster>> {
         parts.sort_by_cached_key(|part| {
             let anchor = part.support.iter().rfind(|var| var.is_next()).or(part.support.last());
-            std::cmp::Reverse(anchor.map(|&var| self.manager.level(var)))
+            Reverse(anchor.map(|&var| self.manager.level(var)))
         });
+
         let mut merged: Vec<Cluster> = Vec::new();
         for part in parts {
             let part = self.without_private_choices(part)?;
-            let joined = match merged.last() {
-                Some(last) => self.join(last, &part)?,
-                None => None,
-            };
-            merged.truncate(merged.len() - usize::from(joined.is_some()));
-            merged.push(joined.unwrap_or(part));
+            if let Some(last) = merged.last_mut()
+                && let Some(joined) = self.join(last, &part)?
+            {
+                *last = joined;
+            } else {
+                merged.push(part);
+            }
         }
         merged.retain(|cluster| !cluster.relation.is_true());
         Ok(merged)
     }
 
+    /// The conjunction of two clusters, unless it is too large.
     fn join(&mut self, a: &Cluster, b: &Cluster) -> Searched<Option<Cluster>> {
-        let shared: Vec<Var> = b
-            .support
-            .iter()
-            .copied()
-            .filter(|var| var.slot() >= self.layout.first_choice && a.support.contains(var))
-            .collect();
+        let is_shared_choice = |var: &Var| var.slot() >= self.layout.first_choice && a.support.contains(var);
+        let shared: Vec<Var> = b.support.iter().copied().filter(is_shared_choice).collect();
+
+        // Joining the readers of a choice is worth more, since the choice can then be quantified.
         let limit = self.manager.tuning().cluster_nodes * if shared.is_empty() { 1 } else { 4 };
-        let relation = self.manager.small_and(&a.relation, &b.relation, limit as u64 * 3)?;
-        let Some(relation) = relation.filter(|relation| self.manager.size(relation) <= limit) else { return Ok(None) };
-        shared.iter().for_each(|var| self.readers[var.slot()] -= 1);
+        let max_steps = limit as u64 * 3;
+        let Some(relation) = self.manager.small_and(&a.relation, &b.relation, max_steps)? else { return Ok(None) };
+        if self.manager.size(&relation) > limit {
+            return Ok(None);
+        }
+
+        for var in shared {
+            self.readers[var.slot()] -= 1;
+        }
         let support = self.manager.support(&relation);
         self.without_private_choices(Cluster { relation, support }).map(Some)
     }
@@ -187,13 +208,17 @@ impl Merger<'_> {
 /// Orders the clusters so that each lets many of `quantified` go and brings few new variables in.
 fn schedule(manager: &mut Manager, clusters: &[Cluster], quantified: Vec<Var>, forward: bool) -> Vec<Stage> {
     let mut readers = vec![0u32; manager.slots() * 2];
-    clusters.iter().flat_map(|cluster| &cluster.support).for_each(|var| readers[var.index()] += 1);
+    for var in clusters.iter().flat_map(|cluster| &cluster.support) {
+        readers[var.index()] += 1;
+    }
     let mut goes = FixedBitSet::with_capacity(readers.len());
     goes.extend(quantified.iter().map(|var| var.index()));
     let mut present = FixedBitSet::with_capacity(readers.len());
     present.extend(quantified.iter().filter(|var| var.is_next() != forward).map(|var| var.index()));
     let mut unread: Vec<Var> = quantified.into_iter().filter(|var| readers[var.index()] == 0).collect();
-    let (mut remaining, mut stages): (Vec<&Cluster>, _) = (clusters.iter().collect(), Vec::new());
+
+    let mut remaining: Vec<&Cluster> = clusters.iter().collect();
+    let mut stages = Vec::new();
     while !remaining.is_empty() {
         let score = |cluster: &Cluster| -> i64 {
             let worth = |var: &Var| {
@@ -202,8 +227,9 @@ fn schedule(manager: &mut Manager, clusters: &[Cluster], quantified: Vec<Var>, f
             };
             cluster.support.iter().map(worth).sum()
         };
-        let best = (0..remaining.len()).max_by_key(|&at| (score(remaining[at]), std::cmp::Reverse(at))).unwrap_or(0);
-        let cluster = remaining.remove(best);
+        let best = (0..remaining.len()).max_by_key(|&at| (score(remaining[at]), Reverse(at)));
+        let cluster = remaining.remove(best.expect("a cluster remains"));
+
         for var in &cluster.support {
             readers[var.index()] -= 1;
             present.insert(var.index());

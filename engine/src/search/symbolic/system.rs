@@ -32,10 +32,12 @@ pub struct Diagrams {
 impl Diagrams {
     /// Chooses the events and the order. Nothing is built yet.
     pub fn new(source: &Aig, system: &System, budget: &Budget) -> Searched<Diagrams> {
-        let (mut aig, mut import) = (Aig::default(), Rewrite::default());
+        let mut aig = Aig::default();
+        let mut import = Rewrite::default();
         let mut sources: Vec<Lit> = system.latches.iter().map(|latch| latch.now).collect();
         let system = system.map(|lit| import.copy(source, &mut aig, lit));
         budget.spend(aig.len() as u64 * 30)?;
+
         sources.extend(source.leaves_of(LeafKind::Input).filter(|&leaf| import.image(leaf).is_some()));
         let layout = Layout { latches: system.latches.len(), first_choice: sources.len() };
         let choices = aig.leaves_of(LeafKind::Choice);
@@ -44,23 +46,24 @@ impl Diagrams {
             (0..).zip(&leaves).map(|(slot, leaf)| (leaf.node(), Var::now(slot))).collect();
         vars.extend((0..).zip(&system.latches).map(|(slot, latch)| (latch.next.node(), Var::next(slot))));
 
-        let (mut walker, mut parts, mut unbuilt) = (Walker::default(), Vec::new(), Vec::new());
+        let mut walker = Walker::default();
+        let mut parts = Vec::new();
+        let mut unbuilt = Vec::new();
+        let slot_of = |leaf: Lit| vars[&leaf.node()].slot();
         for event in events(&mut aig, &system, budget)? {
             let groups = grouped(&aig, &event.conjuncts);
             for group in &groups {
-                let reads = walker
-                    .leaves(&aig, group.iter().copied())
-                    .iter()
-                    .map(|(leaf, _)| vars[&leaf.node()].slot())
-                    .collect();
-                parts.push(Part { reads, defines: defined(&aig, group[0]).map(|leaf| vars[&leaf.node()].slot()) });
+                let read = walker.leaves(&aig, group.iter().copied());
+                let reads = read.iter().map(|&(leaf, _)| slot_of(leaf)).collect();
+                parts.push(Part { reads, defines: defined(&aig, group[0]).map(slot_of) });
                 budget.spend(std::mem::take(&mut walker.visited) * 5)?;
             }
             unbuilt.push((event, groups));
         }
         // An event that changes little is the cheapest to try, and one that changes nothing settles many questions.
         unbuilt.sort_by_key(|(event, _)| event.changes.is_clear());
-        let slots: Vec<Leaf> = leaves.iter().filter_map(|&leaf| aig.leaf(leaf)).collect();
+
+        let slots: Vec<Leaf> = leaves.iter().map(|&leaf| aig.leaf(leaf).expect("a slot stands for a leaf")).collect();
         let mut manager = Manager::new(static_order(&slots, &parts), budget);
         let hidden = manager.cube((layout.latches..slots.len()).map(Var::now));
         Ok(Diagrams {
@@ -80,22 +83,16 @@ impl Diagrams {
 
     /// Builds the relations that are still missing.
     pub fn prepare(&mut self) -> Searched<()> {
-        let mut builder = Builder::new(
-            &self.aig,
-            &self.vars,
-            self.unbuilt.iter().flat_map(|(event, _)| event.conjuncts.iter().copied()),
-        );
+        let roots = self.unbuilt.iter().flat_map(|(event, _)| event.conjuncts.iter().copied());
+        let mut builder = Builder::new(&self.aig, &self.vars, roots);
+
+        // An event stays listed until its relation is complete, so that a stopped call can be taken up again.
         while let Some((event, groups)) = self.unbuilt.last() {
             let mut build = |group: &Vec<Lit>| group.iter().map(|&lit| builder.build(&mut self.manager, lit)).collect();
             let groups = groups.iter().map(&mut build).collect::<Searched<_>>()?;
             let selected_by = event.selected_by.iter().map(|lit| (self.vars[&lit.node()], !lit.is_negated())).collect();
-            self.relations.push(Relation::new(
-                &mut self.manager,
-                self.layout,
-                selected_by,
-                event.changes.clone(),
-                groups,
-            )?);
+            let relation = Relation::new(&mut self.manager, self.layout, selected_by, event.changes.clone(), groups)?;
+            self.relations.push(relation);
             self.unbuilt.pop();
         }
         Ok(())
@@ -116,7 +113,8 @@ impl Diagrams {
 
     pub fn initial(&mut self) -> Searched<Bdd> {
         let conjuncts = self.system.initial_conjuncts(&mut self.aig);
-        self.conjunction(conjuncts).and_then(|initial| self.manager.exists(&initial, &self.hidden))
+        let initial = self.conjunction(conjuncts)?;
+        self.manager.exists(&initial, &self.hidden)
     }
 
     /// A superset of the reachable states that takes no search.
@@ -128,12 +126,13 @@ impl Diagrams {
     pub fn demand(&mut self, via: Option<usize>, index: usize) -> Searched<Bdd> {
         let Some(via) = via else { return Ok(Bdd::TRUE) };
         if !self.justice.contains_key(&via) {
-            let (condition, manager) = (self.conjunction([self.system.justice[via]])?, &mut self.manager);
-            let under = |relation: &Relation| {
-                let selected = manager.minterm(relation.selected_by.iter().copied());
-                manager.restrict(&condition, &selected)
-            };
-            self.justice.insert(via, self.relations.iter().map(under).collect::<Searched<_>>()?);
+            let condition = self.conjunction([self.system.justice[via]])?;
+            let mut demands = Vec::new();
+            for relation in &self.relations {
+                let selected = self.manager.minterm(relation.selected_by.iter().copied());
+                demands.push(self.manager.restrict(&condition, &selected)?);
+            }
+            self.justice.insert(via, demands);
         }
         Ok(self.justice[&via][index].clone())
     }
@@ -152,21 +151,21 @@ impl Diagrams {
     pub fn stuck(&mut self, set: &Bdd, within: &Bdd, via: Option<usize>) -> Searched<Bdd> {
         let mut stuck = within.clone();
         for index in 0..self.relations.len() {
-            if !stuck.is_false() {
-                let moving = self.preimage(index, set, via)?;
-                stuck = self.manager.minus(&stuck, &moving)?;
+            if stuck.is_false() {
+                break;
             }
+            let moving = self.preimage(index, set, via)?;
+            stuck = self.manager.minus(&stuck, &moving)?;
         }
         Ok(stuck)
     }
 
     pub fn image(&mut self, set: &Bdd) -> Searched<Bdd> {
-        let images = self
-            .relations
-            .iter()
-            .map(|relation| Ok(relation.image(&mut self.manager, set)?.not()))
-            .collect::<Searched<_>>()?;
-        Ok(conjoin_all(&mut self.manager, images)?.not())
+        let mut complements = Vec::new();
+        for relation in &self.relations {
+            complements.push(relation.image(&mut self.manager, set)?.not());
+        }
+        Ok(conjoin_all(&mut self.manager, complements)?.not())
     }
 }
 
@@ -176,13 +175,15 @@ fn defined(aig: &Aig, conjunct: Lit) -> Option<Lit> {
     [a, b].into_iter().find(|&side| aig.kind(side) == Some(LeafKind::Next))
 }
 
-/// Puts the conjuncts that define the bits of one register together.
+/// Puts the conjuncts that define the bits of one register together. Each of the others follows in a group of its own.
 fn grouped(aig: &Aig, conjuncts: &[Lit]) -> Vec<Vec<Lit>> {
-    let register = |conjunct| Some(aig.leaf(defined(aig, conjunct)?)?.register);
-    let mut groups = BTreeMap::<Result<u32, usize>, Vec<Lit>>::new();
-    conjuncts
-        .iter()
-        .enumerate()
-        .for_each(|(at, &conjunct)| groups.entry(register(conjunct).ok_or(at)).or_default().push(conjunct));
-    groups.into_values().collect()
+    let mut by_register = BTreeMap::<u32, Vec<Lit>>::new();
+    let mut others = Vec::new();
+    for &conjunct in conjuncts {
+        match defined(aig, conjunct).and_then(|next| aig.leaf(next)) {
+            Some(leaf) => by_register.entry(leaf.register).or_default().push(conjunct),
+            None => others.push(vec![conjunct]),
+        }
+    }
+    by_register.into_values().chain(others).collect()
 }

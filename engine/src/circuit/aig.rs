@@ -1,4 +1,7 @@
 //! And-inverter graphs with structural hashing. A gate always comes after its operands.
+//!
+//! See Kuehlmann, Paruthi, Krohm and Ganai, "Robust Boolean reasoning for equivalence checking and functional property
+//! verification" (2002).
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -127,7 +130,8 @@ impl Aig {
 
     #[inline]
     pub fn operands(&self, lit: Lit) -> Option<(Lit, Lit)> {
-        Some(self.nodes[lit.node()]).filter(|&(left, _)| left != LEAF && left != Lit::FALSE)
+        let (left, right) = self.nodes[lit.node()];
+        if left == LEAF || left == Lit::FALSE { None } else { Some((left, right)) }
     }
 
     pub fn leaf(&self, lit: Lit) -> Option<Leaf> {
@@ -148,9 +152,10 @@ impl Aig {
 
     pub fn add_leaf(&mut self, leaf: Leaf) -> Lit {
         self.registers = self.registers.max(leaf.register + 1);
+        let lit = Lit::of(self.nodes.len());
         self.nodes.push((LEAF, Lit(self.leaves.len() as u32)));
-        self.leaves.push((leaf, Lit::of(self.nodes.len() - 1)));
-        Lit::of(self.nodes.len() - 1)
+        self.leaves.push((leaf, lit));
+        lit
     }
 
     pub fn add_register(&mut self) -> u32 {
@@ -169,11 +174,14 @@ impl Aig {
     }
 
     pub fn annotate(&mut self, change: impl Fn(&mut Leaf)) {
-        self.leaves.iter_mut().for_each(|(leaf, _)| change(leaf));
+        for (leaf, _) in &mut self.leaves {
+            change(leaf);
+        }
     }
 
     pub fn and(&mut self, a: Lit, b: Lit) -> Lit {
         let (a, b) = (a.min(b), a.max(b));
+        debug_assert!(b.node() < self.nodes.len(), "both operands belong to this graph");
         if a == Lit::FALSE || a == !b {
             return Lit::FALSE;
         }
@@ -188,6 +196,7 @@ impl Aig {
                 return b;
             }
         }
+
         if self.nodes.len() >= self.checkpoint && self.must_stop() {
             return Lit::FALSE;
         }
@@ -200,10 +209,12 @@ impl Aig {
     /// Runs `build` within `budget`. Past that, every new gate is false, so that `build` soon ends.
     /// Whatever it has stored away is then worthless.
     pub fn within<T>(&mut self, budget: Budget, build: impl FnOnce(&mut Aig) -> T) -> Searched<T> {
-        (self.checkpoint, self.watch) = (self.nodes.len() + WATCH_EVERY, Some(Ok(budget)));
+        self.checkpoint = self.nodes.len() + WATCH_EVERY;
+        self.watch = Some(Ok(budget));
         let built = build(self);
         self.checkpoint = usize::MAX;
-        self.watch.take().transpose().map(|_| built)
+        self.watch.take().transpose()?;
+        Ok(built)
     }
 
     pub fn has_stopped(&self) -> bool {
@@ -213,7 +224,9 @@ impl Aig {
     #[cold]
     fn must_stop(&mut self) -> bool {
         if let Some(Ok(budget)) = &self.watch {
-            match if self.nodes.len() > MAX_NODES { Err(TOO_LARGE) } else { budget.spend(WATCH_EVERY as u64 * 50) } {
+            let outcome =
+                if self.nodes.len() > MAX_NODES { Err(TOO_LARGE) } else { budget.spend(WATCH_EVERY as u64 * 50) };
+            match outcome {
                 Ok(()) => self.checkpoint = self.nodes.len() + WATCH_EVERY,
                 Err(stop) => self.watch = Some(Err(stop)),
             }
@@ -232,7 +245,8 @@ impl Aig {
     pub fn xor(&mut self, a: Lit, b: Lit) -> Lit {
         let flip = a.is_negated() != b.is_negated();
         let (a, b) = (a.positive(), b.positive());
-        let (only_a, only_b) = (self.and(a, !b), self.and(!a, b));
+        let only_a = self.and(a, !b);
+        let only_b = self.and(!a, b);
         self.or(only_a, only_b).negated_if(flip)
     }
 
@@ -247,7 +261,8 @@ impl Aig {
             (Lit::TRUE, _) => self.or(select, otherwise),
             (_, Lit::TRUE) => self.or(!select, then),
             _ => {
-                let (taken, skipped) = (self.and(select, then), self.and(!select, otherwise));
+                let taken = self.and(select, then);
+                let skipped = self.and(!select, otherwise);
                 self.or(taken, skipped)
             }
         }
@@ -263,8 +278,13 @@ impl Aig {
 
     /// `lit` as `select ? then : otherwise`, if it has that shape.
     pub fn as_mux(&self, lit: Lit) -> Option<[Lit; 3]> {
-        let (left, right) = self.operands(lit).filter(|(left, right)| left.is_negated() && right.is_negated())?;
-        let ((a, b), (c, d)) = (self.operands(left)?, self.operands(right)?);
+        let (left, right) = self.operands(lit)?;
+        if !left.is_negated() || !right.is_negated() {
+            return None;
+        }
+
+        let (a, b) = self.operands(left)?;
+        let (c, d) = self.operands(right)?;
         let [select, then, _, otherwise] =
             [[a, b, c, d], [a, b, d, c], [b, a, c, d], [b, a, d, c]].into_iter().find(|way| way[0] == !way[2])?;
         Some([select, then.negated_if(!lit.is_negated()), otherwise.negated_if(!lit.is_negated())])
@@ -272,14 +292,17 @@ impl Aig {
 
     /// The two sides, if `lit` says that they are equal.
     pub fn as_equality(&self, lit: Lit) -> Option<(Lit, Lit)> {
-        self.as_mux(lit).filter(|[_, then, otherwise]| *then == !*otherwise).map(|[select, then, _]| (select, then))
+        let [select, then, otherwise] = self.as_mux(lit)?;
+        if then == !otherwise { Some((select, then)) } else { None }
     }
 
     /// The parts of the conjunction of `roots`. Equalities and multiplexers stay whole.
     pub fn conjuncts(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<Lit> {
         let mut pending: Vec<Lit> = roots.into_iter().collect();
         pending.reverse();
-        let (mut parts, mut seen) = (Vec::new(), FxHashSet::default());
+
+        let mut parts = Vec::new();
+        let mut seen = FxHashSet::default();
         while let Some(lit) = pending.pop() {
             if lit == Lit::TRUE || !seen.insert(lit) {
                 continue;

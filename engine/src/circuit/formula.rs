@@ -1,8 +1,11 @@
 //! Temporal formulas over literals. Equal formulas get equal ids, which is how properties share their fixpoints.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Aig, Lit};
+use crate::source::deep;
 
 /// Ids grow from operands to the formulas that hold them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -148,7 +151,7 @@ impl Formulas {
                 // Negation goes inward, so that a failure to hold everywhere shows up as `Until(true, ..)`.
                 Tree::And(x, y) | Tree::Or(x, y) => {
                     let join = if matches!(self[a], Tree::And(..)) { Tree::Or } else { Tree::And };
-                    let [x, y] = crate::source::deep(|| [x, y].map(|side| self.tree(aig, Tree::Not(side))));
+                    let [x, y] = deep(|| [x, y].map(|side| self.tree(aig, Tree::Not(side))));
                     return self.tree(aig, join(x, y));
                 }
                 _ => tree,
@@ -177,7 +180,8 @@ impl Formulas {
 
     /// The subformulas of `root`, itself included, operands first.
     pub fn subpaths(&self, root: PathId) -> Vec<PathId> {
-        let (mut found, mut pending) = (std::collections::BTreeSet::new(), vec![root]);
+        let mut found = BTreeSet::new();
+        let mut pending = vec![root];
         while let Some(id) = pending.pop() {
             if found.insert(id) {
                 pending.extend(self[id].operands());
@@ -191,10 +195,14 @@ impl Formulas {
     }
 
     pub fn tree_atoms(&self, root: TreeId) -> Vec<Lit> {
-        let (mut atoms, mut seen, mut pending) = (Vec::new(), rustc_hash::FxHashSet::default(), vec![root]);
+        let mut atoms = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![root];
         while let Some(id) = pending.pop() {
+            if !seen.insert(id) {
+                continue;
+            }
             match &self[id] {
-                _ if !seen.insert(id) => {}
                 Tree::Atom(lit) => atoms.push(*lit),
                 Tree::Not(a) | Tree::Next(a) => pending.push(*a),
                 Tree::And(a, b) | Tree::Or(a, b) | Tree::Until(a, b) => pending.extend([*a, *b]),

@@ -19,17 +19,24 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(source: &Aig, system: &System) -> Machine {
-        let (mut aig, mut import) = (Aig::default(), Rewrite::default());
-        system
-            .latches
-            .iter()
-            .filter_map(|latch| Some((latch.next, latch.step?)))
-            .for_each(|(leaf, by)| import.replace(leaf, by));
+        let mut aig = Aig::default();
+        let mut import = Rewrite::default();
+        for latch in &system.latches {
+            if let Some(step) = latch.step {
+                import.replace(latch.next, step);
+            }
+        }
+
         // Copying the state leaves first keeps them in order, which `latch_of` relies on.
-        system.latches.iter().for_each(|latch| _ = import.copy(source, &mut aig, latch.now));
+        for latch in &system.latches {
+            import.copy(source, &mut aig, latch.now);
+        }
         let local = system.map(|lit| import.copy(source, &mut aig, lit));
+        debug_assert!(local.latches.is_sorted_by(|a, b| a.now < b.now), "each latch has a leaf of its own");
+
         let conjuncts = local.initial_conjuncts(&mut aig);
-        let (init, step) = (aig.all(conjuncts), aig.all(local.step_constraints()));
+        let init = aig.all(conjuncts);
+        let step = aig.all(local.step_constraints());
         let inputs = source.leaves_of(LeafKind::Input);
         let reported = system.latches.iter().map(|latch| latch.now).chain(inputs);
         Machine {
@@ -80,8 +87,11 @@ impl Machine {
     pub fn split_init(&mut self) -> (Vec<Lit>, Lit) {
         let parts = self.aig.conjuncts([self.init]).into_iter();
         let (fixed, rest): (Vec<Lit>, Vec<Lit>) = parts.partition(|&lit| self.aig.kind(lit) == Some(LeafKind::Now));
+
         let mut constants = Rewrite::default();
-        fixed.iter().for_each(|&lit| constants.fix(lit, Lit::TRUE));
+        for &lit in &fixed {
+            constants.fix(lit, Lit::TRUE);
+        }
         let consistent = fixed.iter().all(|&lit| constants.image(lit) == Some(Lit::TRUE));
         let rest = self.aig.all(rest);
         if consistent { (fixed, constants.apply(&mut self.aig, rest)) } else { (Vec::new(), Lit::FALSE) }

@@ -30,11 +30,11 @@ impl Rewrite {
 
     /// The image of `lit`, if it has been worked out.
     pub fn image(&self, lit: Lit) -> Option<Lit> {
-        match self.done.get(lit.node()) {
-            _ if lit.is_constant() => Some(lit),
-            Some(Some(image)) => Some(image.negated_if(lit.is_negated())),
-            _ => None,
+        if lit.is_constant() {
+            return Some(lit);
         }
+        let image = self.done.get(lit.node()).copied().flatten()?;
+        Some(image.negated_if(lit.is_negated()))
     }
 
     /// The number of nodes rewritten since the last reset.
@@ -44,7 +44,9 @@ impl Rewrite {
 
     pub fn reset(&mut self) {
         self.replacements.clear();
-        self.touched.drain(..).for_each(|node| self.done[node as usize] = None);
+        for node in self.touched.drain(..) {
+            self.done[node as usize] = None;
+        }
     }
 
     pub fn apply(&mut self, aig: &mut Aig, lit: Lit) -> Lit {
@@ -66,6 +68,8 @@ impl Rewrite {
                 }
                 continue;
             }
+
+            // The result is the image, or else an operand whose image is needed first.
             let lit = lit.positive();
             let result = match source.unwrap_or(target).gate(lit) {
                 Gate::And(left, right) => match (self.image(left), self.image(right)) {
@@ -107,6 +111,7 @@ impl Valuation {
     }
 
     pub fn set(&mut self, leaf: Lit, value: bool) {
+        debug_assert!(self.round > 0, "a valuation is restarted before its first use");
         self.values[leaf.node()] = self.round << 1 | u32::from(value != leaf.is_negated());
     }
 

@@ -15,7 +15,8 @@ pub struct Latch {
 
 impl Latch {
     pub fn new(aig: &mut Aig, register: u32, bit: u32) -> Latch {
-        let (now, next) = (aig.add_bit(LeafKind::Now, register, bit), aig.add_bit(LeafKind::Next, register, bit));
+        let now = aig.add_bit(LeafKind::Now, register, bit);
+        let next = aig.add_bit(LeafKind::Next, register, bit);
         Latch { now, next, init: None, step: None }
     }
 
@@ -23,6 +24,11 @@ impl Latch {
     pub fn single(aig: &mut Aig, init: bool) -> Latch {
         let register = aig.add_register();
         Latch { init: Some(Lit::constant(init)), ..Latch::new(aig, register, 0) }
+    }
+
+    /// The variable that it is a bit of.
+    pub fn register(&self, aig: &Aig) -> u32 {
+        aig.leaf(self.now).expect("the value of a latch is a leaf").register
     }
 }
 

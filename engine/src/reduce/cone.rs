@@ -9,59 +9,70 @@ use crate::circuit::{Aig, Gate, LeafKind, Lit, System, Walker};
 /// The indices of the latches in a cone.
 pub type Cone = FixedBitSet;
 
+#[derive(Default)]
+struct Register {
+    latches: Vec<usize>,
+    /// Whether it has unused bit patterns.
+    is_bounded: bool,
+}
+
 pub struct Cones<'a> {
     aig: &'a Aig,
     system: &'a System,
     latch_of: FxHashMap<usize, usize>,
-    /// The latches of each register, and whether it has unused bit patterns.
-    registers: FxHashMap<u32, (Vec<usize>, bool)>,
+    registers: FxHashMap<u32, Register>,
     walker: Walker,
 }
 
 impl<'a> Cones<'a> {
     pub fn new(aig: &'a Aig, system: &'a System) -> Self {
-        let mut cones = Cones {
-            aig,
-            system,
-            latch_of: Default::default(),
-            registers: Default::default(),
-            walker: Walker::default(),
-        };
+        let mut latch_of = FxHashMap::default();
+        let mut registers = FxHashMap::<u32, Register>::default();
         for (index, latch) in system.latches.iter().enumerate() {
-            cones.latch_of.extend([(latch.now.node(), index), (latch.next.node(), index)]);
-            let register = aig.leaf(latch.now).map_or(0, |leaf| leaf.register);
-            cones.registers.entry(register).or_default().0.push(index);
+            latch_of.insert(latch.now.node(), index);
+            latch_of.insert(latch.next.node(), index);
+            registers.entry(latch.register(aig)).or_default().latches.push(index);
         }
-        system.bounds.iter().for_each(|bounds| cones.registers.entry(bounds.register).or_default().1 = true);
-        cones
+        for bounds in &system.bounds {
+            registers.entry(bounds.register).or_default().is_bounded = true;
+        }
+        Cones { aig, system, latch_of, registers, walker: Walker::default() }
     }
 
     /// The latches that the constraints depend on, with or without those of fairness.
     pub fn of_constraints(&mut self, fairness: bool) -> Cone {
         let system = self.system;
-        let constraints = system.init.iter().chain(&system.trans).copied();
-        self.grown(
-            &Cone::with_capacity(system.latches.len()),
-            constraints.chain(system.fairness().filter(|_| fairness)),
-        )
+        let mut roots: Vec<Lit> = system.init.iter().chain(&system.trans).copied().collect();
+        if fairness {
+            roots.extend(system.fairness());
+        }
+        self.grown(&Cone::with_capacity(system.latches.len()), roots)
     }
 
     /// The cone `known`, and whatever else `roots` depend on.
     pub fn grown(&mut self, known: &Cone, roots: impl IntoIterator<Item = Lit>) -> Cone {
-        let (mut cone, mut pending, mut found) = (known.clone(), Vec::from_iter(roots), Vec::new());
+        let mut cone = known.clone();
+        let mut pending = Vec::from_iter(roots);
+        let mut found = Vec::new();
         self.walker.restart();
         while !pending.is_empty() {
             self.walker.walk(self.aig, pending.drain(..), |lit, gate| {
                 let Gate::Leaf(leaf) = gate else { return };
                 // Bits that are bounded or chosen together cannot be filled in one by one later.
                 match self.registers.get(&leaf.register) {
-                    Some((latches, bounded)) if *bounded || leaf.kind == LeafKind::Choice => found.extend(latches),
+                    Some(register) if register.is_bounded || leaf.kind == LeafKind::Choice => {
+                        found.extend(&register.latches)
+                    }
                     _ => found.extend(self.latch_of.get(&lit.node())),
                 }
             });
-            for index in found.drain(..).filter(|&index: &usize| !cone.put(index)) {
-                let latch = self.system.latches[index];
-                pending.extend(latch.init.into_iter().chain(latch.step));
+
+            for index in found.drain(..) {
+                if !cone.put(index) {
+                    let latch = self.system.latches[index];
+                    pending.extend(latch.init);
+                    pending.extend(latch.step);
+                }
             }
         }
         cone
@@ -74,7 +85,8 @@ impl<'a> Cones<'a> {
         known.retain(|&fact| {
             self.walker.leaves(self.aig, [fact]).iter().all(|(leaf, _)| cone[self.latch_of[&leaf.node()]])
         });
-        let is_inside = |register| self.registers[&register].0.iter().any(|&index| cone[index]);
+
+        let is_inside = |register| self.registers[&register].latches.iter().any(|&index| cone[index]);
         System {
             latches: cone.ones().map(|index| system.latches[index]).collect(),
             bounds: system.bounds.iter().filter(|bounds| is_inside(bounds.register)).copied().collect(),

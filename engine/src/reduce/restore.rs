@@ -1,6 +1,6 @@
 //! Completes a run of a cone to a run of the whole system, by simulating the latches that were left out.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::circuit::{Aig, BitTrace, Latch, Lit, System, Valuation};
 
@@ -32,10 +32,13 @@ impl Restorer {
         let (kept, dropped): (Vec<&Latch>, Vec<&Latch>) =
             system.latches.iter().partition(|latch| column.contains_key(&latch.now));
         let kept: Vec<(Lit, usize)> = kept.iter().map(|latch| (latch.next, column[&latch.now])).collect();
+
         let valuation = &mut self.valuation;
         let load = |valuation: &mut Valuation, at: usize| {
             valuation.restart(aig);
-            trace.leaves.iter().zip(&trace.steps[at]).for_each(|(&leaf, &value)| valuation.set(leaf, value));
+            for (&leaf, &value) in trace.leaves.iter().zip(&trace.steps[at]) {
+                valuation.set(leaf, value);
+            }
         };
 
         valuation.definitions = dropped.iter().filter_map(|latch| Some((latch.now.node(), latch.init?))).collect();
@@ -43,26 +46,32 @@ impl Restorer {
         let mut outside: Vec<bool> = dropped.iter().map(|latch| valuation.get(aig, latch.now)).collect();
         valuation.definitions = dropped.iter().filter_map(|latch| Some((latch.next.node(), latch.step?))).collect();
 
-        let (mut steps, mut turns, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        let mut steps = Vec::new();
+        // For the dropped latches at the start of each turn of the loop: the step at which that turn began.
+        let mut turns = FxHashMap::default();
         let mut position = Some(0);
         while let Some(at) = position {
             if trace.loop_start == Some(at) {
-                if !seen.insert(outside.clone()) {
-                    let loop_start = turns.iter().find(|(state, _)| *state == outside).map(|&(_, start)| start);
-                    return Restored { steps, loop_start, overshoot: None };
+                if let Some(start) = turns.insert(outside.clone(), steps.len()) {
+                    return Restored { steps, loop_start: Some(start), overshoot: None };
                 }
                 if steps.len() > trace.steps.len() + MAX_UNROLLING {
                     let overshoot = steps.drain(trace.steps.len()..).next();
                     return Restored { steps, loop_start: trace.loop_start, overshoot };
                 }
-                turns.push((outside.clone(), steps.len()));
             }
+
             load(valuation, at);
-            dropped.iter().zip(&outside).for_each(|(latch, &value)| valuation.set(latch.now, value));
+            for (latch, &value) in dropped.iter().zip(&outside) {
+                valuation.set(latch.now, value);
+            }
             steps.push(read(valuation));
+
             position = if at + 1 < trace.steps.len() { Some(at + 1) } else { trace.loop_start };
             if let Some(following) = position {
-                kept.iter().for_each(|&(next, column)| valuation.set(next, trace.steps[following][column]));
+                for &(next, column) in &kept {
+                    valuation.set(next, trace.steps[following][column]);
+                }
                 outside = dropped.iter().map(|latch| valuation.get(aig, latch.next)).collect();
             }
         }

@@ -4,9 +4,13 @@ use crate::circuit::{Aig, Lit, System};
 
 /// `dead` must hold in exactly those reachable states that have no successor. A run that rests is fair.
 pub fn repeat_dead_ends(aig: &mut Aig, system: &mut System, dead: Lit) {
-    system.trans.iter_mut().for_each(|constraint| *constraint = aig.or(dead, *constraint));
-    system.justice.iter_mut().for_each(|condition| *condition = aig.or(dead, *condition));
-    system.compassion.iter_mut().for_each(|(_, answer)| *answer = aig.or(dead, *answer));
+    for condition in system.trans.iter_mut().chain(&mut system.justice) {
+        *condition = aig.or(dead, *condition);
+    }
+    for (_, answer) in &mut system.compassion {
+        *answer = aig.or(dead, *answer);
+    }
+
     for latch in &mut system.latches {
         match latch.step {
             Some(step) => latch.step = Some(aig.mux(dead, latch.now, step)),

@@ -19,24 +19,40 @@ pub fn inverted(bits: &[Lit]) -> Bits {
 }
 
 pub fn mux(aig: &mut Aig, select: Lit, then: &[Lit], otherwise: &[Lit]) -> Bits {
+    debug_assert_eq!(then.len(), otherwise.len(), "operands have the same width");
     then.iter().zip(otherwise).map(|(&a, &b)| aig.mux(select, a, b)).collect()
 }
 
+/// The first of `arms` whose guard holds, and the last if none does.
+pub fn first_of(aig: &mut Aig, guards: &[Lit], mut arms: Vec<Bits>) -> Bits {
+    let mut result = arms.pop().expect("a selection has an arm");
+    debug_assert!(guards.len() >= arms.len(), "only the last arm may lack a guard");
+    for (arm, &guard) in arms.iter().zip(guards).rev() {
+        result = mux(aig, guard, arm, &result);
+    }
+    result
+}
+
 pub fn equal(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Lit {
-    a.iter().zip(b).rev().fold(Lit::TRUE, |so_far, (&a, &b)| {
+    debug_assert_eq!(a.len(), b.len(), "operands have the same width");
+    let mut equal = Lit::TRUE;
+    for (&a, &b) in a.iter().zip(b).rev() {
         let same = aig.same(a, b);
-        aig.and(so_far, same)
-    })
+        equal = aig.and(equal, same);
+    }
+    equal
 }
 
 fn majority(aig: &mut Aig, a: Lit, b: Lit, c: Lit) -> Lit {
-    let (both, either) = (aig.and(a, b), aig.or(a, b));
+    let both = aig.and(a, b);
+    let either = aig.or(a, b);
     let carried = aig.and(either, c);
     if both == Lit::FALSE || either == Lit::TRUE { aig.or(both, carried) } else { aig.mux(c, either, both) }
 }
 
 /// Whether `a` is below `b`, both unsigned.
 pub fn less(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Lit {
+    debug_assert_eq!(a.len(), b.len(), "operands have the same width");
     a.iter().zip(b).fold(Lit::FALSE, |lower, (&a, &b)| majority(aig, !a, b, lower))
 }
 
@@ -45,14 +61,24 @@ pub fn below(aig: &mut Aig, bits: &[Lit], limit: i128) -> Lit {
     if limit >> bits.len().min(127) > 0 { Lit::TRUE } else { less(aig, bits, &constant(limit, bits.len())) }
 }
 
+/// Makes every pattern of `bits` a number below `size`, which is more than half of their range.
+pub fn wrap_into(aig: &mut Aig, bits: &mut [Lit], size: i128) {
+    let valid = below(aig, bits, size);
+    if let Some(top) = bits.last_mut() {
+        *top = aig.and(*top, valid);
+    }
+}
+
+/// A ripple-carry adder. The last carry is dropped.
 pub fn add(aig: &mut Aig, a: &[Lit], b: &[Lit], mut carry: Lit) -> Bits {
-    let sum = |(&a, &b)| {
+    debug_assert_eq!(a.len(), b.len(), "operands have the same width");
+    let mut sum = Bits::with_capacity(a.len());
+    for (&a, &b) in a.iter().zip(b) {
         let half = aig.xor(a, b);
-        let bit = aig.xor(half, carry);
+        sum.push(aig.xor(half, carry));
         carry = majority(aig, a, b, carry);
-        bit
-    };
-    a.iter().zip(b).map(sum).collect()
+    }
+    sum
 }
 
 pub fn subtract(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Bits {
@@ -64,9 +90,12 @@ pub fn negated_if(aig: &mut Aig, condition: Lit, bits: &[Lit]) -> Bits {
     add(aig, &flipped, &constant(0, bits.len()), condition)
 }
 
+/// Shifts and adds. The operand with more constant bits selects the rows, since each zero saves one.
 pub fn multiply(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Bits {
+    debug_assert_eq!(a.len(), b.len(), "operands have the same width");
     let constants = |bits: &[Lit]| bits.iter().filter(|bit| bit.is_constant()).count();
     let (a, b) = if constants(a) > constants(b) { (b, a) } else { (a, b) };
+
     let mut product = constant(0, a.len());
     for (shift, &factor) in b.iter().enumerate().filter(|(_, factor)| **factor != Lit::FALSE) {
         if aig.has_stopped() {
@@ -79,11 +108,13 @@ pub fn multiply(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Bits {
     product
 }
 
-/// The unsigned quotient, as wide as `a`, and the remainder, as wide as `b`.
+/// The unsigned quotient, as wide as `a`, and the remainder, as wide as `b`, by restoring division.
 pub fn divide(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> (Bits, Bits) {
     let used = b.iter().rposition(|&bit| bit != Lit::FALSE).map_or(0, |top| top + 1);
     let divisor = resized(b, used + 1, Lit::FALSE);
-    let (mut quotient, mut rest) = (constant(0, a.len()), constant(0, used));
+
+    let mut quotient = constant(0, a.len());
+    let mut rest = constant(0, used);
     for (position, &bit) in a.iter().enumerate().rev() {
         if aig.has_stopped() {
             break;
@@ -98,8 +129,11 @@ pub fn divide(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> (Bits, Bits) {
 
 /// Moves `bits` toward the low end by `amount`, which may have any width, and fills the gap with `fill`.
 pub fn shift_down(aig: &mut Aig, bits: &[Lit], amount: &[Lit], fill: Lit) -> Bits {
-    amount.iter().enumerate().fold(bits.into(), |bits: Bits, (weight, &select)| {
-        let moved = resized(bits.get(1 << weight.min(31)..).unwrap_or_default(), bits.len(), fill);
-        mux(aig, select, &moved, &bits)
-    })
+    let mut shifted = Bits::from(bits);
+    for (weight, &select) in amount.iter().enumerate() {
+        let distance = bits.len().min(1 << weight.min(31));
+        let moved = resized(&shifted[distance..], bits.len(), fill);
+        shifted = mux(aig, select, &moved, &shifted);
+    }
+    shifted
 }

@@ -1,8 +1,8 @@
 //! Encodes sets: as a choice when one is assigned, and as a test after `in`.
 
+use super::encoder::Pass;
 use super::number::Number;
-use super::signal::{Signal, first_bits};
-use super::{Pass, wrap_into};
+use super::signal::{Encoded, Signal};
 use crate::circuit::vector::{self, Bits};
 use crate::circuit::{LeafKind, Lit};
 use crate::source::deep;
@@ -16,7 +16,7 @@ pub(super) struct Chosen {
 }
 
 /// The choice leaves of one assignment. Its arms exclude each other, so they all use the same ones.
-struct Dice {
+struct ChoiceBits {
     var: VarId,
     /// These pick a member of a set.
     members: Vec<Lit>,
@@ -33,9 +33,9 @@ fn range_of(expr: &Expr) -> Option<(i64, i64)> {
 
 impl<'a> Pass<'a> {
     pub fn choose(&mut self, var: VarId, expr: &Expr) -> Chosen {
-        let mut dice = Dice { var, members: Vec::new(), numbers: Bits::new() };
-        let (bits, fault) = self.stored(expr, &mut dice, 0);
-        Chosen { bits, fault, is_determined: dice.members.is_empty() && dice.numbers.is_empty() }
+        let mut choices = ChoiceBits { var, members: Vec::new(), numbers: Bits::new() };
+        let (bits, fault) = self.stored(expr, &mut choices, 0);
+        Chosen { bits, fault, is_determined: choices.members.is_empty() && choices.numbers.is_empty() }
     }
 
     fn set_body(&self, expr: &Expr) -> Option<&'a Expr> {
@@ -45,47 +45,61 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// `expr` in the coding of the variable, and where that goes wrong. The first `used` member dice are taken.
-    fn stored(&mut self, expr: &Expr, dice: &mut Dice, used: usize) -> (Bits, Lit) {
-        let (register, width) = (dice.var.0, self.encoder.registers[dice.var.index()].bits[0].len());
+    /// `expr` in the coding of the variable, and where that goes wrong.
+    /// The sets around it have taken the first `used` of the bits that pick a member.
+    fn stored(&mut self, expr: &Expr, choices: &mut ChoiceBits, used: usize) -> (Bits, Lit) {
+        if let Some(body) = self.set_body(expr) {
+            return deep(|| self.stored(body, choices, used));
+        }
         let value = match expr.op() {
-            _ if let Some(body) = self.set_body(expr) => return deep(|| self.stored(body, dice, used)),
-            Op::NextState => return self.in_next_state(|pass| pass.stored(&expr.args()[0], dice, used)),
+            Op::NextState => return self.in_next_state(|pass| pass.stored(&expr.args()[0], choices, used)),
             Op::Case | Op::Ite | Op::Cell { .. } => {
                 let selection = self.selection(expr);
-                let arms = selection.arms.iter().map(|arm| deep(|| self.stored(arm, dice, used)));
+                let arms = selection.arms.iter().map(|arm| deep(|| self.stored(arm, choices, used)));
                 let (arms, faults): (Vec<Bits>, Vec<Lit>) = arms.unzip();
-                return (first_bits(self.aig, &selection.guards, arms), selection.fault(self.aig, &faults));
+                return (vector::first_of(self.aig, &selection.guards, arms), selection.fault(self.aig, &faults));
             }
-            Op::Set | Op::Union => {
-                let depth = used + expr.args().len().next_power_of_two().ilog2() as usize;
-                while dice.members.len() < depth {
-                    dice.members.push(self.aig.add_bit(LeafKind::Choice, register, u32::MAX));
-                }
-                let members = expr.args().iter().map(|member| deep(|| self.stored(member, dice, depth)));
-                let (mut members, faults): (Vec<Bits>, Vec<Lit>) = members.unzip();
-                for &die in &dice.members[used..depth] {
-                    members = members
-                        .chunks(2)
-                        .map(|pair| vector::mux(self.aig, die, &pair[pair.len() - 1], &pair[0]))
-                        .collect();
-                }
-                return (members.swap_remove(0), self.aig.any(faults));
-            }
-            _ if let Some((low, high)) = range_of(expr) => {
-                let needed = (64 - high.abs_diff(low).leading_zeros()) as usize;
-                while dice.numbers.len() < needed {
-                    dice.numbers.push(self.aig.add_bit(LeafKind::Choice, register, dice.numbers.len() as u32));
-                }
-                let mut bits: Bits = dice.numbers[..needed].into();
-                wrap_into(self.aig, &mut bits, i128::from(high) - i128::from(low) + 1);
-                super::Encoded::plain(Signal::Int(Number::from_offset(bits, low.into(), high.into())))
-            }
+            Op::Set | Op::Union => return self.any_member(expr.args(), choices, used),
+            _ if let Some((low, high)) = range_of(expr) => self.any_number(low, high, choices),
             _ => self.expr(expr),
         };
-        self.relate([value.family, (width > 1).then_some(register)]);
-        let (bits, fits) = self.encoder.registers[dice.var.index()].coding.store(self.aig, &value.signal, width);
+
+        let var = choices.var;
+        let width = self.encoder.registers[var.index()].bits[0].len();
+        if width > 1 {
+            self.relate([value.family, Some(var.0)]);
+        }
+        let (bits, fits) = self.encoder.registers[var.index()].coding.store(self.aig, &value.signal, width);
         (bits, self.aig.or(value.fault, !fits))
+    }
+
+    /// Picks one of `members` with a balanced tree of multiplexers.
+    fn any_member(&mut self, members: &[Expr], choices: &mut ChoiceBits, used: usize) -> (Bits, Lit) {
+        let depth = used + members.len().next_power_of_two().ilog2() as usize;
+        while choices.members.len() < depth {
+            choices.members.push(self.aig.add_bit(LeafKind::Choice, choices.var.0, u32::MAX));
+        }
+
+        let stored = members.iter().map(|member| deep(|| self.stored(member, choices, depth)));
+        let (mut level, faults): (Vec<Bits>, Vec<Lit>) = stored.unzip();
+        for &choice in &choices.members[used..depth] {
+            level =
+                level.chunks(2).map(|pair| vector::mux(self.aig, choice, &pair[pair.len() - 1], &pair[0])).collect();
+        }
+        (level.swap_remove(0), self.aig.any(faults))
+    }
+
+    /// Picks a number in `low..=high`.
+    fn any_number(&mut self, low: i64, high: i64, choices: &mut ChoiceBits) -> Encoded {
+        let needed = (64 - high.abs_diff(low).leading_zeros()) as usize;
+        while choices.numbers.len() < needed {
+            let weight = choices.numbers.len() as u32;
+            choices.numbers.push(self.aig.add_bit(LeafKind::Choice, choices.var.0, weight));
+        }
+
+        let mut bits: Bits = choices.numbers[..needed].into();
+        vector::wrap_into(self.aig, &mut bits, i128::from(high) - i128::from(low) + 1);
+        Encoded::plain(Signal::Int(Number::from_offset(bits, low.into(), high.into())))
     }
 
     /// Combines a test over the members of `set`: whether any passes, or whether all do. Also returns the fault.
@@ -95,21 +109,25 @@ impl<'a> Pass<'a> {
         all: bool,
         test: &mut impl FnMut(&mut Self, &Expr) -> (Lit, Lit),
     ) -> (Lit, Lit) {
+        if let Some(body) = self.set_body(set) {
+            return deep(|| self.over_members(body, all, test));
+        }
+
         let mut each = |pass: &mut Self, parts: &mut dyn Iterator<Item = &Expr>| -> (Vec<Lit>, Vec<Lit>) {
             parts.map(|part| deep(|| pass.over_members(part, all, test))).unzip()
         };
         match set.op() {
-            _ if let Some(body) = self.set_body(set) => deep(|| self.over_members(body, all, test)),
             Op::NextState => self.in_next_state(|pass| pass.over_members(&set.args()[0], all, test)),
             Op::Set | Op::Union => {
                 let (results, faults) = each(self, &mut set.args().iter());
-                (if all { self.aig.all(results) } else { self.aig.any(results) }, self.aig.any(faults))
+                let passes = if all { self.aig.all(results) } else { self.aig.any(results) };
+                (passes, self.aig.any(faults))
             }
             Op::Case | Op::Ite | Op::Cell { .. } => {
                 let selection = self.selection(set);
                 let (results, faults) = each(self, &mut selection.arms.iter().copied());
                 let results = results.into_iter().map(|result| [result].into_iter().collect()).collect();
-                (first_bits(self.aig, &selection.guards, results)[0], selection.fault(self.aig, &faults))
+                (vector::first_of(self.aig, &selection.guards, results)[0], selection.fault(self.aig, &faults))
             }
             _ => test(self, set),
         }
@@ -126,6 +144,7 @@ impl<'a> Pass<'a> {
         })
     }
 
+    /// Whether every member of `left` is one of `right`, and where either has no value.
     pub fn subset(&mut self, left: &Expr, right: &Expr) -> (Lit, Lit) {
         let time = self.next;
         let contained = |pass: &mut Self, value: &Signal| {

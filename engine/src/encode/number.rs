@@ -1,6 +1,5 @@
 //! Exact integers as circuits. Each knows its range, and so takes only the bits that it needs.
 
-use super::signal::first_bits;
 use crate::circuit::vector::{self, Bits};
 use crate::circuit::{Aig, LeafKind, Lit};
 
@@ -23,12 +22,15 @@ impl Number {
     }
 
     pub fn from_offset(bits: Bits, low: i128, high: i128) -> Number {
+        debug_assert!(low <= high, "a range is not empty");
         Number { base: low, bits, low, high }
     }
 
     /// The value of a word of at most 126 bits.
     pub fn from_word(mut bits: Bits, signed: bool) -> Number {
-        let (size, top) = (1i128 << bits.len(), bits.len() - 1);
+        debug_assert!((1..=126).contains(&bits.len()));
+        let size = 1i128 << bits.len();
+        let top = bits.len() - 1;
         bits[top] = bits[top].negated_if(signed);
         let low = if signed { -size / 2 } else { 0 };
         Number::from_offset(bits, low, low + size - 1)
@@ -36,7 +38,9 @@ impl Number {
 
     pub fn from_table(aig: &mut Aig, entries: &[(i64, Lit)]) -> Number {
         let values = || entries.iter().map(|&(value, _)| i128::from(value));
-        let (low, high) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
+        let low = values().min().expect("an integer has a value");
+        let high = values().max().expect("an integer has a value");
+
         let set_in = |bit: usize| entries.iter().filter(move |(value, _)| (i128::from(*value) - low) >> bit & 1 == 1);
         let bits = (0..width_for(high - low)).map(|bit| aig.any(set_in(bit).map(|&(_, guard)| guard))).collect();
         Number::from_offset(bits, low, high)
@@ -59,7 +63,8 @@ impl Number {
     /// Narrows the range to `low..=high`. Returns the condition under which the value really lies there.
     pub fn confine(&mut self, aig: &mut Aig, low: i128, high: i128) -> Lit {
         let inside = self.within(aig, low, high);
-        (self.low, self.high) = (self.low.max(low), self.high.min(high));
+        self.low = self.low.max(low);
+        self.high = self.high.min(high);
         if self.low > self.high {
             *self = Number::constant(low);
         }
@@ -67,7 +72,8 @@ impl Number {
     }
 
     pub fn within(&self, aig: &mut Aig, low: i128, high: i128) -> Lit {
-        let (under, over) = (self.less(aig, &Number::constant(low)), Number::constant(high).less(aig, self));
+        let under = self.less(aig, &Number::constant(low));
+        let over = Number::constant(high).less(aig, self);
         aig.and(!under, !over)
     }
 
@@ -99,7 +105,10 @@ impl Number {
     }
 
     pub fn plus(&self, aig: &mut Aig, other: &Number) -> Number {
-        let (base, low, high) = (self.base + other.base, self.low + other.low, self.high + other.high);
+        let base = self.base + other.base;
+        let low = self.low + other.low;
+        let high = self.high + other.high;
+
         let width = width_for(high - base);
         let [a, b] = [self, other].map(|number| vector::resized(&number.bits, width, Lit::FALSE));
         Number { base, bits: vector::add(aig, &a, &b, Lit::FALSE), low, high }
@@ -118,9 +127,9 @@ impl Number {
 
     pub fn times(&self, aig: &mut Aig, other: &Number) -> Number {
         let corners = [self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high];
-        let (low, high) = corners.iter().fold((corners[0], corners[0]), |(low, high), &at| (low.min(at), high.max(at)));
-        // Beyond this the product overflows anyway, and its range would overflow here.
-        let (low, high) = (low.max(i128::MIN / 4), high.min(i128::MAX / 4));
+        // Beyond a quarter of the type the product overflows anyway, and its range would overflow here.
+        let low = corners.into_iter().fold(i128::MAX, i128::min).max(i128::MIN / 4);
+        let high = corners.into_iter().fold(i128::MIN, i128::max).min(i128::MAX / 4);
         Number::from_low_bits(aig, low, high, |aig, width| {
             let (a, b) = (self.relative_to(aig, 0, width), other.relative_to(aig, 0, width));
             vector::multiply(aig, &a, &b)
@@ -144,15 +153,17 @@ impl Number {
 
     /// The quotient rounded toward zero, or the remainder that goes with it.
     pub fn divided(&self, aig: &mut Aig, by: &Number, remainder: bool) -> Number {
-        let ((a_negative, a), (b_negative, b)) = (self.sign_and_magnitude(aig), by.sign_and_magnitude(aig));
+        let (a_negative, a) = self.sign_and_magnitude(aig);
+        let (b_negative, b) = by.sign_and_magnitude(aig);
         let (quotient, rest) = vector::divide(aig, &a, &b);
         let (negative, magnitude, most) = if remainder {
             (a_negative, rest, self.largest_magnitude().min(by.largest_magnitude() - 1).max(0))
         } else {
             (aig.xor(a_negative, b_negative), quotient, self.largest_magnitude() / by.low.max(-by.high).max(1))
         };
-        let (low, high) =
-            (if negative == Lit::FALSE { 0 } else { -most }, if negative == Lit::TRUE { 0 } else { most });
+
+        let low = if negative == Lit::FALSE { 0 } else { -most };
+        let high = if negative == Lit::TRUE { 0 } else { most };
         Number::from_low_bits(aig, low, high, |aig, width| {
             vector::negated_if(aig, negative, &vector::resized(&magnitude, width, Lit::FALSE))
         })
@@ -160,12 +171,14 @@ impl Number {
 
     /// The first of `arms` whose guard holds, and the last if none does.
     pub fn first_of(aig: &mut Aig, guards: &[Lit], arms: &[Number]) -> Number {
-        let low = arms.iter().map(|arm| arm.low).min().unwrap_or(0);
-        let high = arms.iter().map(|arm| arm.high).max().unwrap_or(0);
+        let low = arms.iter().map(|arm| arm.low).min().expect("a selection has an arm");
+        let high = arms.iter().map(|arm| arm.high).max().expect("a selection has an arm");
+
+        // An arm whose base is kept needs no adder.
         let variable_bases = arms.iter().filter(|arm| !arm.bits.is_empty()).map(|arm| arm.base);
         let base = variable_bases.filter(|&base| base <= low).max().unwrap_or(low);
         let arms = arms.iter().map(|arm| arm.relative_to(aig, base, width_for(high - base))).collect();
-        Number { base, bits: first_bits(aig, guards, arms), low, high }
+        Number { base, bits: vector::first_of(aig, guards, arms), low, high }
     }
 
     pub fn extreme(&self, aig: &mut Aig, other: &Number, largest: bool) -> Number {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::number::Number;
 use crate::circuit::vector::{self, Bits};
@@ -81,15 +82,19 @@ impl Coding {
     pub fn decode(&self, bits: impl DoubleEndedIterator<Item = bool>) -> Value {
         if let Coding::Word { width, signed } = *self {
             let mut number = BigUint::ZERO;
-            (0..).zip(bits).for_each(|(position, bit)| number.set_bit(position, bit));
+            for (position, bit) in (0..).zip(bits) {
+                number.set_bit(position, bit);
+            }
             return Value::Word(Arc::new(Word { bits: number, width, signed }));
         }
+
         let code = bits.rev().fold(0u64, |code, bit| code << 1 | u64::from(bit));
         match self {
+            Coding::Bool => Value::Bool(code == 1),
             Coding::Range { low, .. } => Value::Int(low.wrapping_add_unsigned(code)),
             // An unused pattern becomes a value of no type, which replay refuses.
             Coding::Listed(list) => list.values.get(code as usize).cloned().unwrap_or(Value::Bool(false)),
-            _ => Value::Bool(code == 1),
+            Coding::Word { .. } => unreachable!("words are decoded above"),
         }
     }
 
@@ -114,19 +119,22 @@ impl Coding {
                 (bits.clone(), Lit::TRUE)
             }
             (Coding::Listed(list), _) => {
-                let (mut bits, mut fits, mut misfits) = (vector::constant(0, width), Vec::new(), false);
-                for (value, guard) in signal.table_within(aig, list, &mut misfits) {
-                    let code = list.codes[&value];
-                    (0..width).filter(|bit| code >> bit & 1 == 1).for_each(|bit| bits[bit] = aig.or(bits[bit], guard));
-                    fits.push(guard);
+                let (entries, has_others) = signal.table_within(aig, list);
+                let mut bits = vector::constant(0, width);
+                for (value, guard) in &entries {
+                    let code = list.codes[value];
+                    for bit in (0..width).filter(|bit| code >> bit & 1 == 1) {
+                        bits[bit] = aig.or(bits[bit], *guard);
+                    }
                 }
-                (bits, if misfits { aig.any(fits) } else { Lit::TRUE })
+                let fits = if has_others { aig.any(entries.iter().map(|&(_, guard)| guard)) } else { Lit::TRUE };
+                (bits, fits)
             }
             (Coding::Range { low, high }, _) => {
                 let number = signal.number(aig);
                 (number.relative_to(aig, (*low).into(), width), number.within(aig, (*low).into(), (*high).into()))
             }
-            _ => (vector::constant(0, width), Lit::FALSE),
+            (Coding::Bool | Coding::Word { .. }, _) => unreachable!("typing assigns only booleans and words to those"),
         }
     }
 }
@@ -139,7 +147,7 @@ pub enum Signal {
     Word(Bits, bool),
     Listed(Bits, Arc<Enumeration>),
     /// Each value with the condition under which it is taken. Exactly one condition holds.
-    Table(smallvec::SmallVec<[(Value, Lit); 1]>),
+    Table(SmallVec<[(Value, Lit); 1]>),
 }
 
 #[derive(Clone)]
@@ -157,7 +165,7 @@ impl Encoded {
     }
 
     pub fn truth(&self) -> Lit {
-        if let Signal::Bool(lit) = self.signal { lit } else { Lit::FALSE }
+        self.signal.truth()
     }
 }
 
@@ -166,6 +174,18 @@ fn has_code(aig: &mut Aig, bits: &[Lit], code: usize) -> Lit {
 }
 
 impl Signal {
+    pub fn truth(&self) -> Lit {
+        let Signal::Bool(lit) = self else { unreachable!("typing has made sure that this is a boolean") };
+        *lit
+    }
+
+    /// Its bits, and whether they are signed.
+    pub fn word(&self) -> (&[Lit], bool) {
+        let Signal::Word(bits, signed) = self else { unreachable!("typing has made sure that this is a word") };
+        (bits, *signed)
+    }
+
+    /// Each integer or symbol that this can be, with the condition under which it is.
     pub fn table(&self, aig: &mut Aig) -> Vec<(Value, Lit)> {
         match self {
             Signal::Table(entries) => entries.to_vec(),
@@ -175,21 +195,21 @@ impl Signal {
             Signal::Int(number) => {
                 number.values().map(|value| (Value::Int(value), self.is(aig, &Value::Int(value)))).collect()
             }
-            Signal::Bool(_) | Signal::Word(..) => Vec::new(),
+            Signal::Bool(_) | Signal::Word(..) => unreachable!("typing never mixes these with integers or symbols"),
         }
     }
 
-    /// The entries of the table that `list` has, without spelling out a wide range. Notes if there may be others.
-    fn table_within(&self, aig: &mut Aig, list: &Enumeration, others: &mut bool) -> Vec<(Value, Lit)> {
+    /// The entries of the table that `list` has, without spelling out a wide range. Also whether there may be others.
+    fn table_within(&self, aig: &mut Aig, list: &Enumeration) -> (Vec<(Value, Lit)>, bool) {
         if let Signal::Int(_) = self {
-            *others = true;
-            return list.values.iter().map(|value| (value.clone(), self.is(aig, value))).collect();
+            return (list.values.iter().map(|value| (value.clone(), self.is(aig, value))).collect(), true);
         }
+
         let mut entries = self.table(aig);
         let before = entries.len();
         entries.retain(|(value, _)| list.codes.contains_key(value));
-        *others = entries.len() < before;
-        entries
+        let has_others = entries.len() < before;
+        (entries, has_others)
     }
 
     /// Whether this is the integer or symbol `value`.
@@ -211,10 +231,14 @@ impl Signal {
         match self {
             Signal::Int(number) => number.clone(),
             Signal::Bool(bit) => Number::from_offset([*bit].into_iter().collect(), 0, 1),
-            _ => {
-                let integer =
-                    |(value, guard)| if let Value::Int(number) = value { Some((number, guard)) } else { None };
-                let entries: Vec<(i64, Lit)> = self.table(aig).into_iter().filter_map(integer).collect();
+            Signal::Word(..) => unreachable!("a word becomes an integer only through `toint`"),
+            Signal::Listed(..) | Signal::Table(_) => {
+                let mut entries = Vec::new();
+                for (value, guard) in self.table(aig) {
+                    if let Value::Int(number) = value {
+                        entries.push((number, guard));
+                    }
+                }
                 Number::from_table(aig, &entries)
             }
         }
@@ -242,13 +266,15 @@ impl Signal {
                 aig.and(same, fits)
             }
             (Signal::Table(entries), any) | (any, Signal::Table(entries)) => {
-                entries.iter().fold(Lit::FALSE, |so_far, (value, guard)| {
+                let mut equal = Lit::FALSE;
+                for (value, guard) in entries {
                     let matches = any.is(aig, value);
                     let both = aig.and(*guard, matches);
-                    aig.or(so_far, both)
-                })
+                    equal = aig.or(equal, both);
+                }
+                equal
             }
-            _ => Lit::FALSE,
+            _ => unreachable!("typing compares booleans and words only with their like"),
         }
     }
 
@@ -261,26 +287,36 @@ impl Signal {
             _ => None,
         };
         if let Some(alike) = arms.iter().map(bits_of).collect::<Option<Vec<Bits>>>() {
-            let bits = first_bits(aig, guards, alike);
+            let bits = vector::first_of(aig, guards, alike);
             return match &arms[0] {
                 Signal::Word(_, signed) => Signal::Word(bits, *signed),
                 Signal::Listed(_, list) => Signal::Listed(bits, list.clone()),
                 _ => Signal::Bool(bits[0]),
             };
         }
+
         if arms.iter().all(Signal::is_integer) {
             let numbers: Vec<Number> = arms.iter().map(|arm| arm.number(aig)).collect();
             return Signal::Int(Number::first_of(aig, guards, &numbers));
         }
-        let (mut entries, mut position) = (smallvec::SmallVec::<[(Value, Lit); 1]>::new(), FxHashMap::default());
+        Signal::first_of_tables(aig, guards, arms)
+    }
+
+    /// As `first_of`, for arms that have no coding in common.
+    fn first_of_tables(aig: &mut Aig, guards: &[Lit], arms: &[Signal]) -> Signal {
+        let mut entries = SmallVec::<[(Value, Lit); 1]>::new();
+        let mut position = FxHashMap::default();
         let mut none_before = Lit::TRUE;
         for (index, arm) in arms.iter().enumerate() {
             let guard = if index + 1 < arms.len() { guards[index] } else { Lit::TRUE };
             let taken = aig.and(none_before, guard);
             none_before = aig.and(none_before, !guard);
+
             for (value, condition) in arm.table(aig) {
                 let at = *position.entry(value.clone()).or_insert(entries.len());
-                entries.resize(entries.len().max(at + 1), (value, Lit::FALSE));
+                if at == entries.len() {
+                    entries.push((value, Lit::FALSE));
+                }
                 let both = aig.and(taken, condition);
                 entries[at].1 = aig.or(entries[at].1, both);
             }
@@ -294,10 +330,4 @@ impl Signal {
             _ => matches!(self, Signal::Int(_)),
         }
     }
-}
-
-/// The first of `arms` whose guard holds, and the last if none does.
-pub fn first_bits(aig: &mut Aig, guards: &[Lit], mut arms: Vec<Bits>) -> Bits {
-    let last = arms.pop().unwrap_or_default();
-    arms.iter().zip(guards).rev().fold(last, |otherwise, (arm, &guard)| vector::mux(aig, guard, arm, &otherwise))
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::encode;
+use super::system::{Encoding, encode};
 use crate::circuit::{Aig, Lit, Valuation};
 use crate::model::{Evaluator, Logic, Model};
 use crate::source::Sources;
@@ -44,9 +44,13 @@ fn expand(form: &str, depth: usize, random: &mut Rng) -> String {
 #[test]
 fn circuits_agree_with_the_evaluator_on_values_and_faults() {
     let file = Sources::default().add("test", MODEL);
-    let (mut model, mut aig) = (Model::read(MODEL, file).unwrap(), Aig::default());
-    let super::Encoding { mut encoder, system, .. } = encode(&model, &mut aig);
-    let (mut random, mut valuation, mut outcomes) = (Rng::with_seed(1), Valuation::default(), [0; 3]);
+    let mut model = Model::read(MODEL, file).unwrap();
+    let mut aig = Aig::default();
+    let Encoding { mut encoder, system, .. } = encode(&model, &mut aig);
+
+    let mut random = Rng::with_seed(1);
+    let mut valuation = Valuation::default();
+    let mut outcomes = [0; 3];
     for _ in 0..4000 {
         let text = expand("T", 4, &mut random);
         let formula = model.formula(&parse_expression(&text, Origin::At(file, 0)).unwrap(), Logic::Invariant);
@@ -55,7 +59,9 @@ fn circuits_agree_with_the_evaluator_on_values_and_faults() {
         let fault = encoder.risks.pop().map_or(Lit::FALSE, |risk| risk.fault);
         for _ in 0..150 {
             valuation.restart(&aig);
-            system.latches.iter().for_each(|latch| valuation.set(latch.now, random.bool()));
+            for latch in &system.latches {
+                valuation.set(latch.now, random.bool());
+            }
             if system.facts().all(|fact| valuation.get(&aig, fact)) {
                 let state = encoder.decode(false, |bit| valuation.get(&aig, bit));
                 let expected = Evaluator::new(&model, &state, &[]).truth(&expr).ok();

@@ -1,6 +1,6 @@
 //! The recursive operations: terminal cases, cache, split on the top variable, reduce.
 
-use super::Manager;
+use super::manager::Manager;
 use super::store::{Cache, Edge, Node};
 
 /// How `product` renames. The values are also its codes in the cache.

@@ -3,46 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::manager::{Limits, Manager, STEP_COST, grown};
 use super::sift::Sifter;
 use super::store::{Edge, Node};
-use super::{Manager, STEP_COST};
 use crate::budget::Searched;
-use crate::tuning::Tuning;
-
-pub struct Limits {
-    /// Between operations, collect once there are this many nodes.
-    collect_at: usize,
-    /// Within an operation, give up once there are this many.
-    pub abandon_at: usize,
-    /// The room owed to a saturation whose last try was abandoned before it found a new state, or else 0.
-    pub stalled_room: usize,
-    pub last_step: u64,
-    /// The live nodes after the last reordering, and the steps taken by then.
-    settled_size: usize,
-    settled_steps: u64,
-    /// The share of the operations' work that reordering may use, in percent. It follows what reordering gains.
-    share: u64,
-}
-
-fn grown(nodes: usize, percent: usize) -> usize {
-    nodes + nodes * percent / 100
-}
-
-impl Limits {
-    pub fn new(tuning: &Tuning) -> Limits {
-        let collect_at = tuning.first_collection;
-        let abandon_at = grown(collect_at, tuning.abandon_growth);
-        Limits {
-            collect_at,
-            abandon_at,
-            stalled_room: 0,
-            last_step: u64::MAX,
-            settled_size: 0,
-            settled_steps: 0,
-            share: 100,
-        }
-    }
-}
 
 impl Manager {
     pub(super) fn tidy_if_due(&mut self) -> Searched<()> {
@@ -87,13 +51,18 @@ impl Manager {
         self.roots.retain(|root| Arc::strong_count(root) > 1);
         let nodes = &mut self.store.nodes;
         let mut index_of = vec![0u32; nodes.len()];
-        self.roots.iter().for_each(|root| index_of[Edge(root.load(Relaxed)).index()] = 1);
+
+        // Children precede their parents, so one pass down marks every live node.
+        for root in &self.roots {
+            index_of[Edge(root.load(Relaxed)).index()] = 1;
+        }
         for index in (1..nodes.len()).rev() {
             if index_of[index] != 0 {
                 index_of[nodes[index].low.index()] = 1;
                 index_of[nodes[index].high.index()] = 1;
             }
         }
+
         index_of[0] = 0;
         let mut kept = 1;
         for index in 1..nodes.len() {
@@ -140,10 +109,14 @@ impl Manager {
         let outcome = sifter.sift(allowance, &self.budget);
         self.statistics.reorderings += 1;
         self.statistics.reordering_work += sifter.work;
+
         self.slot_at = sifter.order().map(|position| self.slot_at[position]).collect();
-        (0..).zip(&self.slot_at).for_each(|(position, &slot)| self.position_of[slot as usize] = position);
+        for (position, &slot) in (0..).zip(&self.slot_at) {
+            self.position_of[slot as usize] = position;
+        }
         let index_of = sifter.write(&mut self.store.nodes);
         self.move_roots(&index_of);
+
         let after = self.store.len();
         let limits = &mut self.limits;
         limits.share = match after * 100 / before {
@@ -151,7 +124,8 @@ impl Manager {
             70..88 => limits.share,
             _ => (limits.share / 2).max(5),
         };
-        (limits.settled_size, limits.settled_steps) = (after, self.statistics.steps);
+        limits.settled_size = after;
+        limits.settled_steps = self.statistics.steps;
         outcome
     }
 }

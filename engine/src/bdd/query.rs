@@ -3,14 +3,9 @@
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
+use super::handle::{Bdd, Var};
+use super::manager::{Manager, Marks};
 use super::store::{Edge, Node};
-use super::{Bdd, Manager, Var};
-
-#[derive(Default)]
-pub struct Marks {
-    seen: Vec<u32>,
-    round: u32,
-}
 
 impl Manager {
     /// The indices of the nodes under `f`, the constant aside.
@@ -19,7 +14,9 @@ impl Manager {
         seen.resize(seen.len().max(self.store.len()), 0);
         *round += 1;
         seen[0] = *round;
-        let (mut found, mut pending) = (Vec::new(), vec![f.edge()]);
+
+        let mut found = Vec::new();
+        let mut pending = vec![f.edge()];
         while let Some(edge) = pending.pop() {
             if std::mem::replace(&mut seen[edge.index()], *round) != *round {
                 found.push(edge.index());
@@ -36,7 +33,9 @@ impl Manager {
     /// The variables that `f` depends on, from the top.
     pub fn support(&mut self, f: &Bdd) -> Vec<Var> {
         let mut levels = fixedbitset::FixedBitSet::with_capacity(self.slots() * 2);
-        self.nodes_under(f).into_iter().for_each(|index| levels.insert(self.store.nodes[index].level as usize));
+        for index in self.nodes_under(f) {
+            levels.insert(self.store.nodes[index].level as usize);
+        }
         levels.ones().map(|level| self.var_at(level as u32)).collect()
     }
 
@@ -46,6 +45,7 @@ impl Manager {
 
     /// A value for each slot that satisfies `f`, which must not be false. It follows `preferred` where it can.
     pub fn pick(&self, f: &Bdd, preferred: &[bool]) -> Vec<bool> {
+        debug_assert!(!f.is_false(), "a state is picked only from a set that has one");
         let mut values = preferred.to_vec();
         values.resize(self.slots(), false);
         let mut edge = f.edge();

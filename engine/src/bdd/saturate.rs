@@ -1,13 +1,15 @@
 //! Saturation: closes a set under many local events from the bottom of the diagram up.
 //!
 //! For interleaved processes the sets on the way stay close to the final one in size, where those of a breadth-first
-//! search can be larger by orders of magnitude.
+//! search can be larger by orders of magnitude. See Ciardo, Lüttgen and Siminiceanu, "Saturation: an efficient
+//! iteration strategy for symbolic state-space generation" (2001).
 
 use rustc_hash::FxHashMap;
 
 use super::apply::Mode;
+use super::handle::{Bdd, Stage, Var};
+use super::manager::Manager;
 use super::store::Edge;
-use super::{Bdd, Manager, Stage, Var};
 use crate::budget::Searched;
 
 /// An event for [`Manager::saturate`].
@@ -39,13 +41,16 @@ impl Manager {
         };
         let mut events: Vec<_> = events.iter().filter_map(describe).collect();
         events.sort_by_key(|event| event.0);
+
         let mut saturation = Saturation { events, closed: FxHashMap::default(), abandoned: false };
         let result = self.close(&mut saturation, set.edge(), 0);
         let has_grown = result != set.edge();
         *set = self.handle(result);
         if saturation.abandoned {
             self.partial.clear();
-            self.stop.take().map_or(Ok(()), Err)?;
+            if let Some(stop) = self.stop.take() {
+                return Err(stop);
+            }
             self.make_room()?;
             if !has_grown {
                 self.limits.stalled_room = self.limits.abandon_at;
@@ -63,14 +68,18 @@ impl Manager {
             return *known;
         }
         saturation.abandoned = self.must_stop();
-        let (node, top) = (self.store.open(set), saturation.events[first].0);
+
+        let node = self.store.open(set);
+        let (top, _) = saturation.events[first];
         let result = if node.level < top {
-            let (low, high) = (self.close(saturation, node.low, first), self.close(saturation, node.high, first));
+            let low = self.close(saturation, node.low, first);
+            let high = self.close(saturation, node.high, first);
             self.store.node(node.level, low, high)
         } else {
             let lower = first + saturation.events[first..].partition_point(|event| event.0 == top);
             let mut closed = self.close(saturation, set, lower);
-            let (mut event, mut quiet) = (first, 0);
+            let mut event = first;
+            let mut quiet = 0;
             while quiet < lower - first && !saturation.abandoned {
                 let grown = self.fire(saturation, closed, event, lower);
                 quiet = if grown == closed { quiet + 1 } else { 0 };

@@ -2,6 +2,8 @@
 //!
 //! It works on a copy with reference counts and a plain list of nodes per variable. A swap hashes only the nodes of the
 //! upper variable, in a scratch table that stays in the processor's cache.
+//!
+//! See Rudell, "Dynamic variable ordering for ordered binary decision diagrams" (1993).
 
 use super::store::{BOTTOM, Edge, Node, hash};
 use crate::budget::{Budget, Searched};
@@ -50,7 +52,9 @@ impl Sifter {
         for edge in nodes.iter().flat_map(|node| [node.low, node.high]).chain(roots) {
             copy[edge.index()].references += 1;
         }
-        let (order, size) = ((0..slots as u32).collect(), nodes.len());
+
+        let order = (0..slots as u32).collect();
+        let size = nodes.len();
         Sifter { nodes: copy, free: Vec::new(), by_var, order, size, scratch: Vec::new(), movers: Vec::new(), work: 0 }
     }
 
@@ -83,9 +87,13 @@ impl Sifter {
     }
 
     fn sift_slot(&mut self, slot: u32, budget: &Budget) -> Searched<()> {
-        let start = self.order.iter().position(|&found| found == slot).unwrap_or_default();
-        let (mut position, last) = (start, self.order.len() - 1);
-        let mut best = (self.size, start);
+        let start = self.order.iter().position(|&found| found == slot).expect("every slot has a position");
+        let last = self.order.len() - 1;
+        let mut position = start;
+        let mut best_size = self.size;
+        let mut best_position = start;
+
+        // The slot goes to the nearer end first.
         for end in if start * 2 > last { [last, 0] } else { [0, last] } {
             let mut smallest = self.size;
             while position != end {
@@ -93,8 +101,9 @@ impl Sifter {
                 position = if end > position { position + 1 } else { position - 1 };
                 self.swap_slots(upper, budget)?;
                 smallest = smallest.min(self.size);
-                if self.size < best.0 {
-                    best = (self.size, position);
+                if self.size < best_size {
+                    best_size = self.size;
+                    best_position = position;
                 }
                 let is_new_ground = if end == 0 { position < start } else { position > start };
                 if is_new_ground && self.size > smallest + smallest * MAX_GROWTH_PERCENT / 100 {
@@ -102,11 +111,17 @@ impl Sifter {
                 }
             }
         }
-        (best.1..position).rev().chain(position..best.1).try_for_each(|upper| self.swap_slots(upper, budget))
+
+        for upper in (best_position..position).rev().chain(position..best_position) {
+            self.swap_slots(upper, budget)?;
+        }
+        Ok(())
     }
 
     fn swap_slots(&mut self, upper: usize, budget: &Budget) -> Searched<()> {
-        let (before, a, b) = (self.work, self.order[upper] * 2, self.order[upper + 1] * 2);
+        let before = self.work;
+        let a = self.order[upper] * 2;
+        let b = self.order[upper + 1] * 2;
         for (above, below) in [(a + 1, b), (a, b), (a + 1, b + 1), (a, b + 1)] {
             self.swap(above, below);
         }
@@ -120,8 +135,9 @@ impl Sifter {
         if self.by_var[x as usize].is_empty() || self.by_var[y as usize].is_empty() {
             return;
         }
-        let (mut stayers, mut movers) =
-            (std::mem::take(&mut self.by_var[x as usize]), std::mem::take(&mut self.movers));
+
+        let mut stayers = std::mem::take(&mut self.by_var[x as usize]);
+        let mut movers = std::mem::take(&mut self.movers);
         self.work += stayers.len() as u64 * SCAN_COST;
         stayers.retain(|&index| {
             let node = self.nodes[index as usize];
@@ -146,7 +162,8 @@ impl Sifter {
             self.release_orphans(y);
             self.by_var[y as usize].append(&mut movers);
         }
-        (self.by_var[x as usize], self.movers) = (stayers, movers);
+        self.by_var[x as usize] = stayers;
+        self.movers = movers;
     }
 
     /// Where the node with these children is in the scratch table, or where it would go.

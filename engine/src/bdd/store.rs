@@ -95,6 +95,8 @@ impl Store {
         if low == high {
             return low;
         }
+        debug_assert!(level < self.open(low).level.min(self.open(high).level), "a node is above its children");
+
         let negated = high.0 & 1;
         let node = Node { level, low: Edge(low.0 ^ negated), high: Edge(high.0 ^ negated) };
         let mask = self.table.len() - 1;
@@ -183,6 +185,7 @@ impl Cache {
     /// `operation` is below 16. No real key is all zeros, since operations settle two constants without the cache.
     #[inline(always)]
     pub fn key(operation: u32, a: Edge, b: Edge, c: Edge) -> Key {
+        debug_assert!(operation < 16 && (a.0 | b.0 | c.0) >> TAG_SHIFT == 0, "the operation fits beside its operands");
         [a.0 | operation << TAG_SHIFT, b.0 | operation >> 2 << TAG_SHIFT, c.0]
     }
 

@@ -34,10 +34,9 @@ fn a_conflict_is_minimal_and_knows_arithmetic() {
         "E, ctl: AG EF idle",
     ];
     let output = analyze(&entries, &["--format", "json"]);
-    assert_eq!(
-        (output.code, &output.json()["consistent"], &output.json()["conflict"]),
-        (1, &json!(false), &json!(["A", "C", "D"]))
-    );
+    assert_eq!(output.code, 1);
+    assert_eq!(output.json()["consistent"], false);
+    assert_eq!(output.json()["conflict"], json!(["A", "C", "D"]));
     assert_eq!(output.each("verdict"), ["conflicting", "conflicting", "conflicting", "left_out"]);
     for format in ["text", "junit", "sarif", "markdown", "html", "github"] {
         assert!(
@@ -90,10 +89,8 @@ fn dead_entries_and_conditions_come_with_what_blocks_them() {
         "D, pattern: universality, condition: grab -> door = open, expect: vacuous",
     ];
     let output = analyze(&entries, &["--format", "json"]);
-    assert_eq!(
-        (output.code, output.each("verdict")),
-        (1, ["dead", "dead", "consistent", "dead"].map(Value::from).into())
-    );
+    assert_eq!(output.code, 1);
+    assert_eq!(output.each("verdict"), ["dead", "dead", "consistent", "dead"]);
     assert_eq!(ids(&output.each("remarks")[3][0]["because"]), ["A", "B"]);
     let problems = output.json()["problems"].clone();
     assert!(problems[0]["message"].as_str().unwrap().starts_with("`grab` can never occur") && problems[1].is_null());
@@ -161,22 +158,16 @@ fn diff_compares_meanings() {
         output.each("verdict"),
         ["unchanged", "stronger", "weaker", "incomparable", "added", "unchanged", "incomparable", "removed"]
     );
-    assert_eq!(
-        (&output.each("trace")[1]["steps"][5]["idle"], &output.each("trace")[2]["steps"]),
-        (&json!(true), &json!([{"speed": 6}]))
-    );
+    assert_eq!(output.each("trace")[1]["steps"][5]["idle"], true);
+    assert_eq!(output.each("trace")[2]["steps"], json!([{"speed": 6}]));
     assert!(output.each("converse")[3].is_object());
+    assert_eq!(output.code, 1);
+
     let code = |arguments: &[&str]| folder.specpat(&[&["diff"], arguments].concat()).code;
-    let all = "stronger,weaker,incomparable,added,removed";
-    assert_eq!(
-        [
-            output.code,
-            code(&["old.yaml", "old.yaml"]),
-            code(&["old.yaml", "new.yaml", "--allow", all]),
-            code(&["new.yaml", "ctl.yaml"])
-        ],
-        [1, 0, 0, 3]
-    );
+    assert_eq!(code(&["old.yaml", "old.yaml"]), 0);
+    assert_eq!(code(&["old.yaml", "new.yaml", "--allow", "stronger,weaker,incomparable,added,removed"]), 0);
+    assert_eq!(code(&["new.yaml", "ctl.yaml"]), 3);
+
     insta::assert_snapshot!(
         folder.specpat(&["diff", "old.yaml", "new.yaml", "--format", "markdown", "--jobs", "1"]).stdout
     );

@@ -1,6 +1,6 @@
 //! `verify`: inputs that invite a false pass or a silent misreading.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Folder, fixture, specpat, verify};
 
@@ -12,20 +12,24 @@ fn no_trap_passes_or_is_misread() {
         let file = trap["file"].as_str().unwrap();
         let output = specpat(&["verify", &format!("tests/fixtures/traps/{file}"), "--format", "json"]);
         assert_eq!(output.code, trap["exit"], "{file}: {}", output.stderr);
+
         if let Some(mentions) = trap["mentions"].as_array() {
-            assert!(
-                mentions.iter().all(|text| output.stderr.contains(text.as_str().unwrap())),
-                "{file}: {}",
-                output.stderr
-            );
+            for text in mentions {
+                assert!(output.stderr.contains(text.as_str().unwrap()), "{file}: {}", output.stderr);
+            }
             continue;
         }
-        let verdicts =
-            output.each("id").into_iter().map(|id| id.as_str().unwrap().to_string()).zip(output.each("verdict"));
-        assert_eq!(json!(verdicts.collect::<serde_json::Map<_, _>>()), trap["verdicts"], "{file}");
-        let problems: Vec<_> =
-            output.json()["problems"].as_array().unwrap().iter().map(|problem| problem["kind"].clone()).collect();
-        assert_eq!(problems, trap["problems"].as_array().cloned().unwrap_or_default(), "{file}");
+
+        let report = output.json();
+        let mut verdicts = json!({});
+        for result in report["results"].as_array().unwrap() {
+            verdicts[result["id"].as_str().unwrap()] = result["verdict"].clone();
+        }
+        assert_eq!(verdicts, trap["verdicts"], "{file}");
+
+        let problems: Value =
+            report["problems"].as_array().unwrap().iter().map(|found| found["kind"].clone()).collect();
+        assert_eq!(&problems, trap.get("problems").unwrap_or(&json!([])), "{file}");
     }
 }
 
@@ -37,7 +41,8 @@ fn the_examples_pass_except_the_broken_junction() {
     }
     let output = specpat(&["verify", "catalog/junction.yaml", "--format", "json"]);
     let problem = &output.json()["problems"][0];
-    assert_eq!((output.code, output.each("verdict")), (1, vec![json!("holds"), json!("fails")]));
+    assert_eq!(output.code, 1);
+    assert_eq!(output.each("verdict"), ["holds", "fails"]);
     assert_eq!(problem["trace"]["steps"].as_array().unwrap().len(), 3);
     assert_eq!(
         problem["constraints"],
@@ -66,11 +71,9 @@ fn all_errors_of_a_catalog_come_in_one_run() {
   - {pattern: absence, condition: call}
 ";
     let output = verify(DOOR, catalog);
-    assert!(
-        output.code == 2 && (3..=11).all(|line| output.stderr.contains(&format!("c.yaml:{line}:"))),
-        "{}",
-        output.stderr
-    );
+    for line in 3..=11 {
+        output.assert_refused(&format!("c.yaml:{line}:"));
+    }
 }
 
 #[test]
@@ -92,16 +95,13 @@ fn text_that_yaml_would_swallow_is_refused() {
         ("requirements:\n  - {id: A, pattern: absence, condition: \"door in {open, off}\"}\n", "is never `off`"),
     ];
     for (catalog, message) in cases {
-        let output = verify(DOOR, catalog);
-        assert!(output.code == 2 && output.stderr.contains(message), "{catalog}\n{}", output.stderr);
+        verify(DOOR, catalog).assert_refused(message);
     }
-    let latin1 = Folder::with(&[("c.yaml", &b"requirements:\n  - {id: T\xfcr, ltl: G a}\n"[..])])
-        .specpat(&["compile", "c.yaml"]);
-    assert!(
-        latin1.code == 2 && latin1.stderr.contains("c.yaml:2") && latin1.stderr.contains("UTF-8"),
-        "{}",
-        latin1.stderr
-    );
+
+    let latin1 = b"requirements:\n  - {id: T\xfcr, ltl: G a}\n";
+    let output = Folder::with(&[("c.yaml", latin1)]).specpat(&["compile", "c.yaml"]);
+    output.assert_refused("UTF-8");
+    output.assert_refused("c.yaml:2");
 }
 
 #[test]
@@ -143,7 +143,8 @@ fn a_dead_end_is_judged_whatever_fairness_says() {
 fn both_forms_of_a_raw_entry_must_hold() {
     let model = "MODULE main VAR s : 0..2; ASSIGN init(s) := 0; next(s) := s = 0 ? {0, 1} : 2;";
     let output = verify(model, "requirements:\n  - {id: A, ltl: F G s != 1, ctl: AF AG s != 1}\n");
-    assert_eq!((output.code, output.each("verdict")), (1, vec![json!("fails")]));
+    assert_eq!(output.code, 1);
+    assert_eq!(output.each("verdict"), ["fails"]);
 }
 
 #[test]
@@ -178,7 +179,10 @@ fn a_loop_closes_for_the_variables_outside_the_cone_too_or_names_them() {
     let trace = |top| {
         verify(&model(top), "requirements:\n  - {id: A, pattern: existence, condition: a}\n").each("trace").remove(0)
     };
-    let (short, long) = (trace(299), trace(4_000_000));
-    assert_eq!((short["steps"].as_array().unwrap().len(), &short["loop"]), (300, &json!(0)));
-    assert_eq!(long["drifting"], json!(["n"]));
+
+    let short = trace(299);
+    assert_eq!(short["steps"].as_array().unwrap().len(), 300);
+    assert_eq!(short["loop"], 0);
+
+    assert_eq!(trace(4_000_000)["drifting"], json!(["n"]));
 }

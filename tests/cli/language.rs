@@ -2,11 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, Output, fixture, specpat};
-
-fn check(model: impl AsRef<[u8]>) -> Output {
-    Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"])
-}
+use crate::{check, fixture, specpat};
 
 /// The answer as NuSMV gives it: true, false, or the value of a COMPUTE.
 fn as_nusmv(result: &Value) -> Value {
@@ -70,13 +66,13 @@ fn an_error_names_the_slip_and_the_fix() {
         ("LTLSPEC AG a", "leave out the `A`"),
     ];
     for (line, advice) in cases {
-        let output = check(format!("MODULE main\nVAR a : boolean; b : boolean; n : 0..3;\n{line}\n"));
+        let output = check(format!("MODULE main\nVAR a : boolean; b : boolean; n : 0..3;\n{line}\n"), &[]);
 
         output.assert_refused(advice);
         output.assert_refused("m.smv:3");
     }
 
-    check("@TIME_DOMAIN continuous\nMODULE main\n").assert_refused("timed models belong to nuXmv");
+    check("@TIME_DOMAIN continuous\nMODULE main\n", &[]).assert_refused("timed models belong to nuXmv");
 }
 
 #[test]
@@ -85,7 +81,7 @@ fn all_errors_of_a_file_come_in_one_run() {
     let bad_names_and_types = "ASSIGN init(a) := 3;\n  next(a) := b;\nSPEC AG a + 1";
 
     for lines in [bad_syntax, bad_names_and_types] {
-        let output = check(format!("MODULE main VAR a : boolean;\n{lines}\n"));
+        let output = check(format!("MODULE main VAR a : boolean;\n{lines}\n"), &[]);
         for line in 2..=4 {
             output.assert_refused(&format!("m.smv:{line}:"));
         }
@@ -105,7 +101,7 @@ fn line_ends_byte_order_marks_and_foreign_comments_make_no_difference() {
         utf16,
         foreign,
     ] {
-        assert_eq!(check(bytes).each("verdict"), ["holds", "fails"]);
+        assert_eq!(check(bytes, &[]).each("verdict"), ["holds", "fails"]);
     }
 }
 
@@ -114,7 +110,7 @@ fn a_variable_with_one_value_is_a_constant() {
     let model = "MODULE main VAR rows : 2..2; y : 0..rows; grid : array 0..rows of boolean;
         INVARSPEC y <= 2 INVARSPEC y < rows";
 
-    assert_eq!(check(model).each("verdict"), ["holds", "fails"]);
+    assert_eq!(check(model, &[]).each("verdict"), ["holds", "fails"]);
 }
 
 #[test]
@@ -137,7 +133,7 @@ fn psl_operators_mean_what_their_ltl_does() {
     }
 
     for run in (0..=u8::MAX).step_by(7) {
-        let output = check(model_of_run(run) + &properties);
+        let output = check(model_of_run(run) + &properties, &[]);
         for (number, (psl, _)) in pairs.iter().enumerate() {
             let found = output.verdict_of(&format!("psl{number}"));
             let expected = output.verdict_of(&format!("ltl{number}"));

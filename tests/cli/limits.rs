@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{Folder, Output};
+use crate::{Folder, check};
 
 /// No engine can tell within the life of a test that this counter never gets there, or that it does.
 pub const ENDLESS: &str = "MODULE main IVAR i : boolean; VAR w : unsigned word[64]; a : boolean;
@@ -11,10 +11,6 @@ pub const ENDLESS: &str = "MODULE main IVAR i : boolean; VAR w : unsigned word[6
 
 pub const COUNTER: &str = "MODULE main VAR n : 0..40; ASSIGN init(n) := 0; next(n) := min(n + 1, 30);
     INVARSPEC n < 20 INVARSPEC n < 35 SPEC EF n = 30";
-
-fn check(model: &str, flags: &[&str]) -> Output {
-    Folder::with(&[("m.smv", model)]).specpat(&[&["check", "m.smv", "--format", "json"], flags].concat())
-}
 
 #[test]
 fn the_time_limit_ends_in_unknown() {
@@ -27,7 +23,7 @@ fn the_time_limit_ends_in_unknown() {
 
 #[test]
 fn the_memory_limit_ends_in_unknown_and_spares_the_other_properties() {
-    let output = check(&format!("{ENDLESS} INVARSPEC a | !a"), &["--max-memory", "80MB"]);
+    let output = check(format!("{ENDLESS} INVARSPEC a | !a"), &["--max-memory", "80MB"]);
 
     assert_eq!(output.code, 3);
     assert_eq!(output.each("verdict"), ["unknown", "holds"]);
@@ -83,7 +79,7 @@ fn input_past_a_limit_is_refused_by_name() {
         ("VAR a : boolean; LTLSPEC H [0,20000] a", "at most 10000"),
         ("VAR a : m; MODULE m VAR b : m;", "contains itself"),
     ] {
-        check(&format!("MODULE main {rest}"), &[]).assert_refused(message);
+        check(format!("MODULE main {rest}"), &[]).assert_refused(message);
     }
 }
 

@@ -45,9 +45,7 @@ impl Output {
     }
 
     fn verdict_of(&self, id: &str) -> Value {
-        let report = self.json();
-        let result = report["results"].as_array().unwrap().iter().find(|result| result["id"] == id);
-        result.unwrap_or_else(|| panic!("no result for {id}: {report}"))["verdict"].clone()
+        result_of(&self.json(), id)["verdict"].clone()
     }
 
     /// Checks that the input was refused, with `message` in the error.
@@ -56,6 +54,11 @@ impl Output {
         assert_eq!(self.code, 2, "expected the error `{message}`:\n{}{}", self.stdout, self.stderr);
         assert!(self.stderr.contains(message), "expected the error `{message}`:\n{}", self.stderr);
     }
+}
+
+fn result_of<'a>(report: &'a Value, id: &str) -> &'a Value {
+    let result = report["results"].as_array().unwrap().iter().find(|result| result["id"] == id);
+    result.unwrap_or_else(|| panic!("no result for {id}: {report}"))
 }
 
 fn run(program: &str, folder: &Path, arguments: &[&str], input: &str) -> Output {
@@ -73,6 +76,11 @@ fn root() -> &'static Path {
 
 fn specpat(arguments: &[&str]) -> Output {
     run(env!("CARGO_BIN_EXE_specpat"), root(), arguments, "")
+}
+
+/// Checks the properties that are written in `model`.
+fn check(model: impl AsRef<[u8]>, flags: &[&str]) -> Output {
+    Folder::with(&[("m.smv", model)]).specpat(&[&["check", "m.smv", "--format", "json"], flags].concat())
 }
 
 /// Verifies the rest of a catalog on `model`, in both logics.

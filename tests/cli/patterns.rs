@@ -2,64 +2,88 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, Output, fixture, specpat};
+use crate::{Folder, Output, check, fixture, result_of, specpat};
 
+/// Runs a command on a catalog of the entries. One that has no `id` gets its number.
 fn on_entries(entries: impl IntoIterator<Item = Value>, arguments: &[&str]) -> Output {
-    let lines: String = entries
-        .into_iter()
-        .enumerate()
-        .map(|(id, mut entry)| {
-            entry["id"] = json!(id);
-            format!("  - {entry}\n")
-        })
-        .collect();
-    Folder::with(&[("c.yaml", format!("requirements:\n{lines}"))])
-        .specpat(&[arguments, &["c.yaml", "--format", "json"]].concat())
+    let mut catalog = "requirements:\n".to_string();
+    for (number, mut entry) in entries.into_iter().enumerate() {
+        if entry["id"].is_null() {
+            entry["id"] = json!(number);
+        }
+        catalog += &format!("  - {entry}\n");
+    }
+    Folder::with(&[("c.yaml", catalog)]).specpat(&[arguments, &["c.yaml", "--format", "json"]].concat())
 }
 
 #[test]
 fn the_whole_library_is_proved() {
     let output = specpat(&["crosscheck", "--format", "json"]);
-    assert_eq!((output.code, output.each("id").len()), (0, 354));
-    for (id, verdict) in output.each("id").into_iter().zip(output.each("verdict")) {
-        let single = [("constrained", "ltl_only"), ("possible", "ctl_only")]
-            .into_iter()
-            .find(|(name, _)| id.as_str().unwrap().starts_with(name));
-        assert_eq!(verdict, single.map_or("equivalent", |(_, verdict)| verdict), "{id}");
+    assert_eq!(output.code, 0);
+    assert_eq!(output.each("id").len(), 354);
+
+    for result in output.json()["results"].as_array().unwrap() {
+        let id = result["id"].as_str().unwrap();
+        let expected = if id.starts_with("constrained") {
+            "ltl_only"
+        } else if id.starts_with("possible") {
+            "ctl_only"
+        } else {
+            "equivalent"
+        };
+        assert_eq!(result["verdict"], expected, "{id}");
     }
+}
+
+/// A cell of the table of reference formulas, with the forms that `compile` gives it.
+struct Compiled {
+    cell: Value,
+    ltl: String,
+    ctl: Option<String>,
+}
+
+fn compile_the_table() -> Vec<Compiled> {
+    let cells = fixture("formulas.json");
+    let mut entries = Vec::new();
+    for cell in &cells {
+        let mut entry = cell["requirement"].clone();
+        entry["id"] = cell["name"].clone();
+        entries.push(entry);
+    }
+    let report = on_entries(entries, &["compile"]).json();
+
+    let mut table = Vec::new();
+    for cell in cells {
+        let result = result_of(&report, cell["name"].as_str().unwrap());
+        let ltl = result["ltl"].as_str().unwrap().to_string();
+        let ctl = result["ctl"].as_str().map(str::to_string);
+        table.push(Compiled { cell, ltl, ctl });
+    }
+    table
 }
 
 /// The reference formulas were derived from the meaning of the patterns on traces, independently of the templates.
 #[test]
 fn compiled_ltl_is_equivalent_to_the_reference() {
-    let cells = fixture("formulas.json");
-    let compiled = on_entries(cells.iter().map(|cell| cell["requirement"].clone()), &["compile"]);
-    let claim = |(cell, ours): (&Value, Value)| {
-        format!("LTLSPEC ({}) <-> ({})\n", cell["ltl"].as_str().unwrap(), ours.as_str().unwrap())
-    };
-    let claims: String = cells.iter().zip(compiled.each("ltl")).map(claim).collect();
+    let table = compile_the_table();
+
     let signals: String = "pqrstuz".chars().map(|name| format!("{name} : boolean; ")).collect();
-    let output = Folder::with(&[("m.smv", format!("MODULE main VAR {signals}\n{claims}"))])
-        .specpat(&["check", "m.smv", "--format", "json"]);
-    assert_eq!(output.each("verdict"), vec!["holds"; cells.len()]);
-    assert!(cells.iter().zip(compiled.each("ctl")).all(|(cell, ctl)| cell["has_ctl"] == ctl.is_string()));
+    let mut model = format!("MODULE main VAR {signals}\n");
+    for Compiled { cell, ltl, ctl } in &table {
+        assert_eq!(cell["has_ctl"], ctl.is_some(), "{cell}");
+        model += &format!("LTLSPEC ({}) <-> ({ltl})\n", cell["ltl"].as_str().unwrap());
+    }
+
+    assert_eq!(check(model, &[]).each("verdict"), vec!["holds"; table.len()]);
 }
 
 #[test]
 fn compiled_formulas_read_as_a_person_would_write_them() {
-    let cells = fixture("formulas.json");
-    let compiled = on_entries(cells.iter().map(|cell| cell["requirement"].clone()), &["compile"]);
-    let rows = cells.iter().zip(compiled.each("ltl")).zip(compiled.each("ctl"));
-    let listing: String = rows
-        .map(|((cell, ltl), ctl)| {
-            format!(
-                "{}\n  {}\n  {}\n",
-                cell["name"].as_str().unwrap(),
-                ltl.as_str().unwrap(),
-                ctl.as_str().unwrap_or("-")
-            )
-        })
-        .collect();
+    let mut listing = String::new();
+    for Compiled { cell, ltl, ctl } in compile_the_table() {
+        listing += &format!("{}\n  {ltl}\n  {}\n", cell["name"].as_str().unwrap(), ctl.as_deref().unwrap_or("-"));
+    }
+
     assert!(listing.contains("response.global\n  G (p -> F s)\n  AG (p -> AF s)\n"));
     insta::assert_snapshot!(listing);
 }
@@ -80,11 +104,11 @@ fn long_chains_and_large_bounds_are_proved_too() {
 fn pairs_that_differ_come_with_a_model_that_shows_it() {
     let pairs = [("G p", "AF p"), ("F G p", "AF AG p"), ("G p | G q", "AG p | AG q"), ("F p", "EF p")];
     let output = on_entries(pairs.map(|(ltl, ctl)| json!({"ltl": ltl, "ctl": ctl})), &["crosscheck"]);
-    assert_eq!((output.code, output.each("verdict")), (1, vec![json!("different"); 4]));
+    assert_eq!(output.code, 1);
+    assert_eq!(output.each("verdict"), ["different"; 4]);
+
     for witness in output.each("witness") {
-        let verdicts = Folder::with(&[("w.smv", witness.as_str().unwrap())])
-            .specpat(&["check", "w.smv", "--format", "json"])
-            .each("verdict");
+        let verdicts = check(witness.as_str().unwrap(), &[]).each("verdict");
         assert!(verdicts.contains(&json!("holds")) && verdicts.contains(&json!("fails")), "{witness}");
     }
 }
@@ -128,8 +152,6 @@ fn spot_gets_names_and_groupings_that_it_cannot_misread() {
 fn compiled_text_can_be_appended_to_the_model() {
     let compiled = specpat(&["compile", "catalog/junction-repaired.yaml"]).stdout;
     let model = include_str!("../../catalog/junction-repaired.smv").to_string() + &compiled;
-    assert_eq!(
-        Folder::with(&[("m.smv", model)]).specpat(&["check", "m.smv", "--format", "json"]).each("verdict"),
-        ["holds"; 10]
-    );
+
+    assert_eq!(check(model, &[]).each("verdict"), ["holds"; 10]);
 }

@@ -8,7 +8,7 @@ use proptest::prop_assert_eq;
 use serde_json::{Value, json};
 
 use crate::oracle::{self, Lasso};
-use crate::{Folder, NO_TIME_LIMIT, for_all, verify};
+use crate::{Folder, NO_TIME_LIMIT, for_all, result_of, verify};
 
 #[test]
 fn every_pattern_means_what_it_says_in_every_scope() {
@@ -19,11 +19,9 @@ fn every_pattern_means_what_it_says_in_every_scope() {
         let entries = suspects.borrow().clone();
         let model = oracle::smv(&runs);
         let report = verify(&model, &format!("requirements: {}", json!(entries))).json();
-        let results = report["results"].as_array().unwrap();
-        prop_assert_eq!(results.len(), entries.len());
 
         for entry in &entries {
-            let result = results.iter().find(|result| result["id"] == entry["id"]).unwrap();
+            let result = result_of(&report, entry["id"].as_str().unwrap());
             let expected = Lasso::verdict(entry, &runs);
             if result["verdict"] != expected {
                 // Shrinking tries hundreds of models, which is quick with this entry alone.
@@ -50,7 +48,7 @@ fn verdicts(entries: &[&str]) -> Vec<Value> {
 
 fn refusal(entry: &str) -> String {
     let output = verify(CLOCK, &format!("requirements:\n  - {{id: A, {entry}}}\n"));
-    assert!(output.code == 2 && output.stderr.contains("c.yaml:3"), "{entry}: {}{}", output.stdout, output.stderr);
+    output.assert_refused("c.yaml:3");
     output.stderr
 }
 
@@ -177,7 +175,8 @@ requirements:
 ";
     let output = verify(CLOCK, catalog);
     assert_eq!(output.each("id"), ["T1-idle", "T1-busy", "T2-idle", "T2-busy", "G call | !call"]);
-    assert_eq!((output.code, &output.each("text")[3]), (0, &json!("From 2 on, busy and {other}.")));
+    assert_eq!(output.each("text")[3], "From 2 on, busy and {other}.");
+    assert_eq!(output.code, 0);
 }
 
 #[test]
@@ -191,10 +190,9 @@ fn included_files_are_read_once_and_cycles_are_named() {
         ("parts/names.yaml", "define: {due: tick}".to_string()),
     ]);
     let output = folder.specpat(&["verify", ".", "--format", "json"]);
-    assert_eq!(
-        (output.each("id"), &output.each("file")[0]),
-        (vec![json!("A"), json!("B"), json!("M")], &json!("./parts/a.yaml"))
-    );
+    assert_eq!(output.each("id"), ["A", "B", "M"]);
+    assert_eq!(output.each("file")[0], "./parts/a.yaml");
+
     for (text, message) in [
         ("include: ../main.yaml".to_string(), "main.yaml -> a.yaml -> names.yaml -> main.yaml"),
         (format!("define: {{due: tick}}\n{}", entry("M")), "the id `M` is used twice"),

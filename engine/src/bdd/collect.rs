@@ -97,7 +97,8 @@ impl Manager {
         let earned = (self.statistics.steps - settled_steps) * STEP_COST * share / 100;
         let full_pass = live as u64 * self.slots() as u64 * tuning.sifting_cost;
         let has_grown = live > (settled_size * 2).max(tuning.always_sift_nodes);
-        (live > tuning.never_sift_nodes && (has_grown || earned > full_pass)).then_some(earned)
+        let is_due = live > tuning.never_sift_nodes && (has_grown || earned > full_pass);
+        if is_due { Some(earned) } else { None }
     }
 
     pub(super) fn reorder(&mut self, allowance: u64) -> Searched<()> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::expr::{EDGES, FUNCTIONS, MODALITIES};
-use super::lexer::Class;
+use super::lexer::{Class, Token, is_section};
 use super::parser::{Parsed, Parser};
 use super::{Expr, Modality, Op, Quantifier, Temporal, Window, Word};
 use crate::source::{Diagnostic, deep};
@@ -81,7 +81,12 @@ fn quantifier(letter: &str) -> Option<Quantifier> {
 impl Parser<'_> {
     /// A whole expression, in SMV or in PSL, whichever is being read.
     pub fn expression(&mut self) -> Parsed<Expr> {
-        let outer = std::mem::replace(&mut self.in_brackets, false);
+        self.enclosed(false)
+    }
+
+    /// A whole expression, which stands directly inside `A [ ]` or `E [ ]` if `in_brackets` says so.
+    fn enclosed(&mut self, in_brackets: bool) -> Parsed<Expr> {
+        let outer = std::mem::replace(&mut self.in_brackets, in_brackets);
         let result = if self.in_psl { self.psl_property() } else { self.binding(Level::Implies) };
         self.in_brackets = outer;
         result
@@ -143,7 +148,9 @@ impl Parser<'_> {
     }
 
     fn binary_modality(&self) -> Option<Modality> {
-        modality(self.token.text).filter(|&found| found.is_binary() && (found != Modality::WeakUntil || self.template))
+        let found = modality(self.token.text)?;
+        let exists = found != Modality::WeakUntil || self.template;
+        if found.is_binary() && exists { Some(found) } else { None }
     }
 
     fn linear_infix(&mut self, left: Expr, modality: Modality, start: usize) -> Parsed<Expr> {
@@ -187,7 +194,10 @@ impl Parser<'_> {
         let op = match self.token.text {
             "!" => Op::Not,
             "-" => Op::Neg,
-            _ => return self.temporal_prefix()?.map_or_else(|| self.primary(), Ok),
+            _ => match self.temporal_prefix()? {
+                Some(formula) => return Ok(formula),
+                None => return self.primary(),
+            },
         };
         self.advance();
         let operand = self.binding(Level::Unary)?;
@@ -195,7 +205,8 @@ impl Parser<'_> {
     }
 
     fn temporal_prefix(&mut self) -> Parsed<Option<Expr>> {
-        let (text, start) = (self.token.text, self.token.start);
+        let text = self.token.text;
+        let start = self.token.start;
         let (quantifier, letter) = match text {
             "A" | "E" if self.after.text == "[" => return self.quantified_until().map(Some),
             "AX" | "AF" | "AG" | "EX" | "EF" | "EG" => (quantifier(&text[..1]), &text[1..]),
@@ -203,7 +214,8 @@ impl Parser<'_> {
             "X" | "F" | "G" | "Y" | "Z" | "O" | "H" => (None, text),
             _ => return Ok(None),
         };
-        let Some(modality) = modality(letter) else { return Ok(None) };
+        let modality = modality(letter).expect("each of these spellings ends in a modality");
+
         if matches!(self.after.text, "=" | "!=" | "," | "}" | ")" | ":" | ";" | "&" | "|" | "") {
             return Err(self.expected("a name or a value"));
         }
@@ -224,13 +236,8 @@ impl Parser<'_> {
             self.advance();
         }
         self.expect("[")?;
-        let side = |parser: &mut Self| {
-            let outer = std::mem::replace(&mut parser.in_brackets, true);
-            let result = if parser.in_psl { parser.psl_property() } else { parser.binding(Level::Implies) };
-            parser.in_brackets = outer;
-            result
-        };
-        let left = side(self)?;
+
+        let left = self.enclosed(true)?;
         let (modality, window) = if self.eat("BU") {
             (Modality::Until, Some(self.window("..", MAX_BOUND)?))
         } else if (self.template || quantifier.is_none()) && self.eat("W") {
@@ -239,7 +246,7 @@ impl Parser<'_> {
             self.expect("U")?;
             (Modality::Until, None)
         };
-        let right = side(self)?;
+        let right = self.enclosed(true)?;
         self.expect("]")?;
         Ok(self.node(Op::Temporal(Temporal { quantifier, modality, window }), [left, right], start))
     }
@@ -250,28 +257,44 @@ impl Parser<'_> {
         let mut value = self.value()?;
         loop {
             if self.eat(".") {
-                let (class, text) = (self.token.class, self.token.text);
-                let is_number = matches!(class, Class::Number | Class::Real) && !text.contains(char::is_alphabetic);
-                if (!is_number || matches!(value.op(), Op::Int(_))) && !self.at_name() {
-                    return Err(self.expected("a name"));
-                }
-                self.advance();
-                // In `a.1.2`, the lexer takes `1.2` for one number.
-                for part in text.split(|letter| letter == '.' && class == Class::Real) {
-                    let field = self.intern(part);
-                    value = self.node(Op::Field(field), [value], start);
-                }
+                value = self.field(value, start)?;
             } else if self.at("[") && !(self.in_psl && matches!(self.after.text, "*" | "+" | "=" | "->")) {
-                self.advance();
-                let index = self.expression()?;
-                let low = if self.eat(":") { Some(self.expression()?) } else { None };
-                self.expect("]")?;
-                let op = if low.is_some() { Op::Slice } else { Op::Index };
-                value = self.node(op, [value, index].into_iter().chain(low), start);
+                value = self.subscript(value, start)?;
             } else {
                 return Ok(value);
             }
         }
+    }
+
+    /// What follows the `.` after `value`.
+    fn field(&mut self, mut value: Expr, start: usize) -> Parsed<Expr> {
+        let Token { class, text, .. } = self.token;
+        let is_number = matches!(class, Class::Number | Class::Real) && !text.contains(char::is_alphabetic);
+        let is_numbered_field = is_number && !matches!(value.op(), Op::Int(_));
+        if !is_numbered_field && !self.at_name() {
+            return Err(self.expected("a name"));
+        }
+        self.advance();
+
+        // In `a.1.2`, the lexer takes `1.2` for one number.
+        for part in text.split(|letter| letter == '.' && class == Class::Real) {
+            let field = self.intern(part);
+            value = self.node(Op::Field(field), [value], start);
+        }
+        Ok(value)
+    }
+
+    /// `[index]` or `[high:low]` after `value`.
+    fn subscript(&mut self, value: Expr, start: usize) -> Parsed<Expr> {
+        self.expect("[")?;
+        let index = self.expression()?;
+        if self.eat(":") {
+            let low = self.expression()?;
+            self.expect("]")?;
+            return Ok(self.node(Op::Slice, [value, index, low], start));
+        }
+        self.expect("]")?;
+        Ok(self.node(Op::Index, [value, index], start))
     }
 
     fn value(&mut self) -> Parsed<Expr> {
@@ -340,7 +363,7 @@ impl Parser<'_> {
         let start = self.advance().start;
         let mut args = Vec::new();
         while args.is_empty() || !self.eat("esac") {
-            if !args.is_empty() && (super::lexer::is_section(self.token.text) || self.token.class == Class::End) {
+            if !args.is_empty() && (is_section(self.token.text) || self.token.class == Class::End) {
                 return Err(self.expected("`esac`"));
             }
             args.push(self.expression()?);

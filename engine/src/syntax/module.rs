@@ -27,7 +27,9 @@ const MAX_DIMENSIONS: u32 = 100;
 impl Parser<'_> {
     pub fn program(mut self) -> Result<Program, Vec<Diagnostic>> {
         let start = self.span_of(self.token);
-        let (mut modules, mut errors) = (Vec::<Module>::new(), Vec::new());
+        let mut modules = Vec::<Module>::new();
+        let mut errors = Vec::new();
+
         while self.token.class != Class::End {
             let from = self.token.start;
             let read = match modules.last_mut() {
@@ -37,6 +39,7 @@ impl Parser<'_> {
             if let Err(error) = read {
                 errors.push(*error);
                 self.in_psl = false;
+                // Reading goes on at the next section, which must not be the one that has just failed.
                 while self.token.start == from && self.token.class != Class::End || !self.at_section() {
                     self.advance();
                 }
@@ -68,9 +71,12 @@ impl Parser<'_> {
     fn section(&mut self, items: &mut Vec<Item>, errors: &mut Vec<Diagnostic>) -> Parsed<()> {
         if !self.at_section() {
             let mut error = self.expected("an operator or a section such as `VAR`");
-            error.help = error.help.or_else(|| did_you_mean(self.token.text, COMMON_SECTIONS));
+            if error.help.is_none() {
+                error.help = did_you_mean(self.token.text, COMMON_SECTIONS);
+            }
             return Err(error);
         }
+
         let keyword = self.advance();
         let item = match keyword.text {
             "VAR" => return self.statements(items, errors, |parser| parser.variable(Role::State)),
@@ -196,9 +202,8 @@ impl Parser<'_> {
                 let (low, high) = self.bounds()?;
                 self.expect("of")?;
                 if self.nesting == MAX_DIMENSIONS {
-                    return Err(self
-                        .error(self.token, format!("an array can have at most {MAX_DIMENSIONS} dimensions"))
-                        .into());
+                    let message = format!("an array can have at most {MAX_DIMENSIONS} dimensions");
+                    return Err(self.error(self.token, message).into());
                 }
                 Ok(Declared::Array { low, high, cell: Box::new(self.nested(Self::declared_type)?) })
             }
@@ -221,15 +226,14 @@ impl Parser<'_> {
     fn member(&mut self) -> Parsed<Expr> {
         let start = self.token.start;
         if matches!(self.token.text, "TRUE" | "FALSE") {
-            return Err(self
-                .error(self.token, "an enumeration cannot hold TRUE or FALSE")
-                .help("use `boolean`")
-                .into());
+            let error = self.error(self.token, "an enumeration cannot hold TRUE or FALSE");
+            return Err(error.help("use `boolean`").into());
         }
         if self.token.class == Class::Name {
             let name = self.dotted_name()?;
             return Ok(Expr::leaf(Op::Name(name.text), name.span));
         }
+
         let sign = if self.eat("-") { -1 } else { 1 };
         self.eat("+");
         let number = self.number()?;
@@ -267,6 +271,7 @@ impl Parser<'_> {
             self.expect(")")?;
         }
         let span = self.since(start);
+
         self.expect(":=")?;
         Ok(Item::Assign { target, moment, value: self.expression()?, span })
     }
@@ -277,9 +282,11 @@ impl Parser<'_> {
             name = Some(self.path()?);
             self.expect(":=")?;
         }
+
         self.in_psl = kind == Kind::Psl;
         let formula = if kind == Kind::Compute { self.measure()? } else { self.expression()? };
         self.in_psl = false;
+
         let context = if self.eat("IN") { Some(self.path()?) } else { None };
         self.eat(";");
         Ok(Property { kind, name, formula, context })

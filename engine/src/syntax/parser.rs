@@ -68,7 +68,8 @@ pub(super) struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn new(text: &'a str, origin: Origin) -> Self {
         let mut tokens = Tokens::new(text);
-        let (token, after) = (tokens.next(), tokens.next());
+        let token = tokens.next();
+        let after = tokens.next();
         let previous = Token { class: Class::End, text: "", start: 0 };
         let names = FxHashMap::default();
         Parser {
@@ -92,7 +93,9 @@ impl<'a> Parser<'a> {
     }
 
     pub fn advance(&mut self) -> Token<'a> {
-        self.previous = std::mem::replace(&mut self.token, std::mem::replace(&mut self.after, self.tokens.next()));
+        self.previous = self.token;
+        self.token = self.after;
+        self.after = self.tokens.next();
         self.previous
     }
 

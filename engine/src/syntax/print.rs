@@ -7,6 +7,7 @@ use super::expression::{INFIX, Level};
 use super::{Expr, Function, Modality, Op, Psl, Quantifier, Temporal};
 use crate::source::deep;
 
+/// Whose habits the printer follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     /// As a person would write it, with parentheses wherever a reader might hesitate. It parses back to the same tree.
@@ -15,6 +16,7 @@ pub enum Style {
     Nusmv,
 }
 
+/// `expr` as SMV text.
 pub fn print(expr: &Expr, style: Style) -> String {
     let mut printer = Printer { out: String::new(), nusmv: style == Style::Nusmv };
     printer.expr(expr);
@@ -81,7 +83,10 @@ fn nusmv_priority(expr: &Expr) -> Option<u8> {
         // These are echoed as the negation of their duals.
         Op::Temporal(Temporal { modality: Modality::Release | Modality::Triggered, quantifier: None, .. }) => 17,
         Op::Temporal(Temporal { modality, quantifier, window }) => {
-            return (!modality.is_binary() && (quantifier.is_some() || window.is_none())).then_some(8);
+            if modality.is_binary() || (quantifier.is_none() && window.is_some()) {
+                return None;
+            }
+            8
         }
         Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => 9,
         Op::In => 10,
@@ -121,7 +126,8 @@ impl Printer {
                 self.out.push(letter);
                 continue;
             }
-            let index = letters.next().and_then(|digit| digit.to_digit(10)).unwrap_or_default() as usize;
+            let index = letters.next().and_then(|digit| digit.to_digit(10));
+            let index = index.expect("in a layout, a digit follows each mark") as usize;
             if letter == '$' { self.operand(parent, index) } else { self.expr(&parent.args()[index]) }
         }
     }
@@ -138,15 +144,22 @@ impl Printer {
         } else {
             needs_parentheses(parent, operand, index == 0)
         };
-        self.put(if wrap { "(" } else { "" });
+
+        if wrap {
+            self.put("(");
+        }
         self.expr(operand);
-        self.put(if wrap { ")" } else { "" });
+        if wrap {
+            self.put(")");
+        }
     }
 
     fn list(&mut self, open: impl std::fmt::Display, items: &[Expr], close: &str) {
         self.put(open);
         for (index, item) in items.iter().enumerate() {
-            self.put(if index > 0 { ", " } else { "" });
+            if index > 0 {
+                self.put(", ");
+            }
             self.expr(item);
         }
         self.put(close);
@@ -189,7 +202,7 @@ impl Printer {
             Op::Neg => self.form("-$0", expr),
             Op::Set if self.nusmv => {
                 let union = args.iter().cloned().reduce(|left, right| expr.beside(Op::Union, [left, right]));
-                union.iter().for_each(|union| self.expr(union));
+                self.expr(&union.expect("a set has a member"));
             }
             Op::Set => self.list("{", args, "}"),
             Op::Range => self.either("$0..$1", "$0 .. $1", expr),
@@ -204,27 +217,43 @@ impl Printer {
             Op::NextState => self.form("next(#0)", expr),
             Op::Shortest => self.either("MIN [#0, #1]", "MIN [ $0 , $1 ] ", expr),
             Op::Longest => self.either("MAX [#0, #1]", "MAX [ $0 , $1 ] ", expr),
-            Op::Edge(edge) => self.list(format_args!("{}(", EDGES[*edge as usize].1), args, ")"),
+            Op::Edge(edge) => {
+                let (_, name) = EDGES.iter().find(|(known, _)| known == edge).expect("every edge has a name");
+                self.list(format_args!("{name}("), args, ")");
+            }
             Op::Call(function) => self.call(*function, expr),
             Op::Temporal(temporal) if self.nusmv => self.nusmv_temporal(*temporal, expr),
             Op::Temporal(temporal) => self.temporal(*temporal, expr),
             Op::Psl(psl) => self.psl(*psl, expr),
-            op => {
-                let spelling = infix_spelling(op).unwrap_or_default();
-                let bracket = self.nusmv && op.is_connective();
-                self.put("(".repeat(if bracket { args.len() - 1 } else { 0 }));
-                self.operand(expr, 0);
-                for index in 1..args.len() {
-                    self.put(format_args!(" {spelling} "));
-                    self.operand(expr, index);
-                    self.put(if bracket { ")" } else { "" });
-                }
+            Op::And | Op::Or | Op::Xor | Op::Xnor | Op::Implies | Op::Iff => self.chain(expr, self.nusmv),
+            Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::In | Op::Union => self.chain(expr, false),
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Shl | Op::Shr | Op::Concat => self.chain(expr, false),
+        }
+    }
+
+    /// Prints an infix operator between its operands. With `brackets`, each application gets its own, from the left.
+    fn chain(&mut self, expr: &Expr, brackets: bool) {
+        let spelling = infix_spelling(expr.op()).expect("only infix operators form chains");
+        let operands = expr.args().len();
+        if brackets {
+            self.put("(".repeat(operands - 1));
+        }
+
+        self.operand(expr, 0);
+        for index in 1..operands {
+            self.put(format_args!(" {spelling} "));
+            self.operand(expr, index);
+            if brackets {
+                self.put(")");
             }
         }
     }
 
+    /// NuSMV echoes `abs`, `min` and `max` as the choices that they stand for.
     fn call(&mut self, function: Function, expr: &Expr) {
-        let (first, last) = (expr.args()[0].clone(), expr.args()[expr.args().len() - 1].clone());
+        let args = expr.args();
+        let first = args[0].clone();
+        let last = args[args.len() - 1].clone();
         let less = || expr.beside(Op::Lt, [first.clone(), last.clone()]);
         let choice = match function {
             Function::Abs if self.nusmv => {
@@ -234,7 +263,11 @@ impl Printer {
             Function::Min if self.nusmv => [less(), first, last],
             Function::Max if self.nusmv => [less(), last, first],
             Function::Extend if self.nusmv => return self.form("extend(#0 , #1)", expr),
-            _ => return self.list(format_args!("{}(", FUNCTIONS[function as usize].1), expr.args(), ")"),
+            _ => {
+                let (_, name, _) =
+                    FUNCTIONS.iter().find(|(known, ..)| *known == function).expect("every function has a name");
+                return self.list(format_args!("{name}("), args, ")");
+            }
         };
         self.expr(&expr.beside(Op::Ite, choice));
     }
@@ -247,6 +280,7 @@ impl Printer {
             let left = if modality.is_binary() { "$0 " } else { "" };
             return self.form(&format!("{left}{letter}{window} ${}", expr.args().len() - 1), expr);
         };
+
         let quantifier = if quantifier == Quantifier::All { 'A' } else { 'E' };
         let operator = window.map_or(letter.to_string(), |window| format!("B{letter} {}..{}", window.from, window.to));
         if modality.is_binary() && !self.nusmv {
@@ -327,7 +361,9 @@ impl Printer {
                 let anything = args[0].args().first().is_some_and(|step| *step.op() == Op::Bool(true));
                 self.form(if anything { "{" } else { "{#0" }, expr);
                 self.put(if at_least_once { "[+" } else { "[*" });
-                args[1..].iter().for_each(|count| self.psl_count(count));
+                if let Some(count) = args.get(1) {
+                    self.psl_count(count);
+                }
                 self.put("]}");
             }
             Psl::Suffix { overlapping } => self.form(if overlapping { "(#0 |-> #1!)" } else { "(#0 |=> #1!)" }, expr),

@@ -3,6 +3,7 @@
 use super::lexer::Class;
 use super::parser::{Parsed, Parser};
 use super::{Expr, Modality, Op, Psl, Quantifier, Temporal};
+use crate::source::Diagnostic;
 
 // Binding strengths, loosest first.
 const ALWAYS: u8 = 1;
@@ -91,9 +92,9 @@ impl Parser<'_> {
                     continue;
                 }
                 _ => match infix(text) {
-                    Some(found) if found.1 > floor => {
+                    Some((op, strength)) if strength > floor => {
                         self.advance();
-                        found
+                        (op, strength)
                     }
                     _ => return Ok(left),
                 },
@@ -114,13 +115,14 @@ impl Parser<'_> {
         })
     }
 
-    fn unsupported(&self) -> Box<crate::source::Diagnostic> {
+    fn unsupported(&self) -> Box<Diagnostic> {
         let message = format!("the PSL operator `{}` cannot be checked, by NuSMV either", self.token.text);
         self.error(self.token, message).help("write the property with `until`, `before` or `next`").into()
     }
 
     fn psl_operand(&mut self) -> Parsed<Expr> {
-        let (text, start) = (self.token.text, self.token.start);
+        let text = self.token.text;
+        let start = self.token.start;
         let temporal = |quantifier, modality| Op::Temporal(Temporal { quantifier, modality, window: None });
         let (op, strength) = match text {
             "always" => (Op::Psl(Psl::Always), ALWAYS),
@@ -164,13 +166,16 @@ impl Parser<'_> {
 
     fn psl_next(&mut self) -> Parsed<Expr> {
         let word = self.advance();
-        let plain = NEXT_FAMILY.iter().position(|known| *known == word.text).unwrap_or_default();
+        let plain = NEXT_FAMILY.iter().position(|known| *known == word.text).expect("the caller has seen one of these");
         let spelling = NEXT_FAMILY[plain + usize::from(self.eat_suffix("!"))];
         let event = spelling.starts_with("next_event");
+
         let mut args = Vec::new();
         if event {
             args.push(self.psl_parenthesised()?);
         }
+
+        // A bracket may also open `[p U q]`, which is an operand and not a count.
         let counts = self.after.class == Class::Number || matches!(self.third().text, "]" | ":");
         let counted = (self.at("[") && counts) && self.eat("[");
         if counted {

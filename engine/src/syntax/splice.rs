@@ -4,19 +4,26 @@ use super::lexer::{Class, Tokens, is_section};
 
 /// `text` without its properties, and with `properties` at the end of the module `main`.
 pub fn with_properties(text: &str, properties: &str) -> String {
-    let (mut tokens, mut kept) = (Tokens::new(text), String::new());
-    let (mut copied, mut in_property, mut in_main) = (0, false, false);
+    let mut tokens = Tokens::new(text);
+    let mut kept = String::new();
+    // The text before this byte has been copied or dropped.
+    let mut copied = 0;
+    let mut in_property = false;
+    let mut in_main = false;
+
     loop {
         let token = tokens.next();
         let is_end = token.class == Class::End;
         if is_end || is_section(token.text) {
             let start = if is_end { text.len() } else { token.start };
             kept += &text[copied..start];
-            (copied, in_property) = (start, token.text.ends_with("SPEC") || token.text == "COMPUTE");
+            copied = start;
+            in_property = token.text.ends_with("SPEC") || token.text == "COMPUTE";
         }
         if in_property && !is_end {
             copied = token.end();
         }
+
         if is_end || token.text == "MODULE" {
             if in_main {
                 kept += &format!("\n{properties}\n");

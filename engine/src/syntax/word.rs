@@ -2,10 +2,14 @@
 
 use num_bigint::{BigInt, BigUint};
 
+/// A value of a `word` type.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Word {
+    /// Its bits, read as an unsigned number.
     pub bits: BigUint,
+    /// The number of bits, from 1 to [`Word::MAX_WIDTH`].
     pub width: u32,
+    /// Whether it is read in two's complement.
     pub signed: bool,
 }
 
@@ -20,10 +24,12 @@ impl Word {
         Word { bits: masked.into_parts().1, width, signed }
     }
 
+    /// Whether it is signed, and its top bit is set.
     pub fn is_negative(&self) -> bool {
         self.signed && self.bits.bit(u64::from(self.width) - 1)
     }
 
+    /// The integer that it stands for.
     pub fn value(&self) -> BigInt {
         let bits = BigInt::from(self.bits.clone());
         if self.is_negative() { bits - (BigInt::from(1) << self.width) } else { bits }
@@ -39,12 +45,14 @@ impl Word {
             b'h' => (16, 4),
             _ => (10, 0),
         };
-        let (width, digits) = rest[1..].split_once('_').unwrap_or_default();
+
+        let (width, digits) = rest[1..].split_once('_').expect("the lexer requires an underscore");
         let digits = digits.replace('_', "");
         let width = if width.is_empty() { digits.len() * digit_bits } else { width.parse().unwrap_or(usize::MAX) };
         if !(1..=Word::MAX_WIDTH as usize).contains(&width) {
             return Err(format!("`{text}` needs a width from 1 to {}, as in `0ud8_5`", Word::MAX_WIDTH));
         }
+
         let Some(bits) = BigUint::parse_bytes(digits.as_bytes(), radix) else {
             return Err(format!("`{text}` has a digit that base {radix} does not"));
         };
@@ -59,6 +67,7 @@ impl Word {
 impl std::fmt::Display for Word {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let sign = if self.is_negative() { "-" } else { "" };
-        write!(out, "{sign}0{}d{}_{}", if self.signed { 's' } else { 'u' }, self.width, self.value().magnitude())
+        let signedness = if self.signed { 's' } else { 'u' };
+        write!(out, "{sign}0{signedness}d{}_{}", self.width, self.value().magnitude())
     }
 }

@@ -1,12 +1,13 @@
 //! Reads the user's files, and words what is wrong with them.
 
+use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use specpat_engine::Stop;
+
 use specpat_engine::model::Model;
-use specpat_engine::source::{Diagnostic, FileId, Sources, Span};
+use specpat_engine::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
 
 const MAX_FILE_BYTES: usize = 100_000_000;
 
@@ -16,6 +17,7 @@ const MAX_SHOWN: usize = 100;
 /// Input that cannot be judged. Nothing has been checked when this is returned.
 #[derive(Debug, Default)]
 pub struct BadInput {
+    /// Errors at a place in a file.
     pub diagnostics: Vec<Diagnostic>,
     /// Errors that have no place in a file.
     pub messages: Vec<String>,
@@ -24,6 +26,18 @@ pub struct BadInput {
 impl From<Vec<Diagnostic>> for BadInput {
     fn from(diagnostics: Vec<Diagnostic>) -> BadInput {
         BadInput { diagnostics, messages: Vec::new() }
+    }
+}
+
+impl From<Diagnostics> for BadInput {
+    fn from(diagnostics: Diagnostics) -> BadInput {
+        Vec::from_iter(diagnostics).into()
+    }
+}
+
+impl From<Diagnostic> for BadInput {
+    fn from(diagnostic: Diagnostic) -> BadInput {
+        vec![diagnostic].into()
     }
 }
 
@@ -39,9 +53,19 @@ impl From<String> for BadInput {
     }
 }
 
+/// One error to a line, without their places. [`BadInput::render`] shows those.
+impl fmt::Display for BadInput {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = self.messages.iter().cloned().chain(self.diagnostics.iter().map(Diagnostic::to_string));
+        out.write_str(&lines.collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for BadInput {}
+
 impl BadInput {
     /// All the values, or else the errors of all the results.
-    pub fn collect<T>(results: impl IntoIterator<Item = Result<T, BadInput>>) -> Result<Vec<T>, BadInput> {
+    pub(crate) fn collect<T>(results: impl IntoIterator<Item = Result<T, BadInput>>) -> Result<Vec<T>, BadInput> {
         let (mut values, mut all) = (Vec::new(), None::<BadInput>);
         for result in results {
             match result {
@@ -54,12 +78,6 @@ impl BadInput {
             }
         }
         all.map_or(Ok(values), Err)
-    }
-
-    /// The limit that ended the work, if that is all that went wrong.
-    pub fn stop(&self) -> Option<Stop> {
-        let is_only_cause = self.messages.is_empty() && self.diagnostics.iter().all(|error| error.stop.is_some());
-        self.diagnostics.first().filter(|_| is_only_cause)?.stop.clone()
     }
 
     /// The errors with their source lines, in terminal colours.
@@ -89,7 +107,7 @@ fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
 }
 
 /// Adds a file as text: UTF-8, or UTF-16 after a byte order mark. Also says whether any bytes were neither.
-pub fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool), String> {
+pub(crate) fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool), String> {
     let mut bytes = Vec::new();
     (std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)))
         .map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
@@ -97,7 +115,7 @@ pub fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool), String
 }
 
 /// As [`read`], for a file in which every character counts. The inner error says that it is not UTF-8.
-pub fn read_text(path: &Path, sources: &mut Sources) -> Result<Result<FileId, Box<Diagnostic>>, String> {
+pub(crate) fn read_text(path: &Path, sources: &mut Sources) -> Result<Result<FileId, Box<Diagnostic>>, String> {
     let (file, is_damaged) = read(path, sources)?;
     let text = sources.text(file);
     Ok(text.find('\u{fffd}').filter(|_| is_damaged).or_else(|| text.find('\0')).map_or(Ok(file), |at| {
@@ -107,7 +125,7 @@ pub fn read_text(path: &Path, sources: &mut Sources) -> Result<Result<FileId, Bo
 }
 
 /// As [`read`], for contents that have come from elsewhere.
-pub fn add(path: &Path, bytes: &[u8], sources: &mut Sources) -> Result<(FileId, bool), String> {
+pub(crate) fn add(path: &Path, bytes: &[u8], sources: &mut Sources) -> Result<(FileId, bool), String> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(format!("`{}` is larger than the limit of {} MB", path.display(), MAX_FILE_BYTES / 1_000_000));
     }
@@ -116,7 +134,7 @@ pub fn add(path: &Path, bytes: &[u8], sources: &mut Sources) -> Result<(FileId, 
 }
 
 /// Bytes of another encoding are harmless in the comments of a model, and a syntax error anywhere else.
-pub fn read_model(path: &Path, sources: &mut Sources) -> Result<Model, BadInput> {
+pub(crate) fn read_model(path: &Path, sources: &mut Sources) -> Result<Model, BadInput> {
     let (file, _) = read(path, sources)?;
     Ok(Model::read(sources.text(file), file)?)
 }

@@ -1,6 +1,7 @@
 //! Requirements as specification patterns: compiled to LTL and CTL, proved equivalent, and checked against SMV models.
 //!
-//! Each command of the program is a method of [`Workspace`], and most return a [`report::Report`].
+//! Each command that reads a catalog or a model is a method of [`Workspace`], and most return a [`report::Report`].
+//! [`spec::Spec`] is the typed form of a catalog, for asking questions of your own with `specpat-engine`.
 //!
 //! ```
 //! use specpat::render::{self, Format};
@@ -20,21 +21,24 @@
 
 #![forbid(unsafe_code)]
 
-mod analysis;
 pub mod catalog;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod commands;
 pub mod export;
 pub mod input;
+#[cfg(feature = "cli")]
+mod machine;
 pub mod pattern;
 pub mod render;
 pub mod report;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod smv;
+pub mod spec;
 mod stack;
 mod words;
 mod yaml;
 
-pub use analysis::{Analyze, Verify, Workspace};
+pub use commands::{Analyze, Verify, Workspace};

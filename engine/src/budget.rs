@@ -1,6 +1,6 @@
 //! Limits on a search, and the turns in which several searches share the cores.
 //!
-//! Every long loop reports its work to a [`Budget`]. One unit is meant to take about a nanosecond.
+//! Every long loop reports its work to a [`Meter`]. One unit is meant to take about a nanosecond.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
@@ -10,14 +10,18 @@ use crate::tuning::Tuning;
 
 /// Why a question was left undecided.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stop {
+    /// The time limit was reached.
     Timeout,
+    /// The memory limit was reached.
     Memory,
     /// No counterexample has at most this many steps.
     Bound(usize),
     /// The user asked for the work to end.
     Interrupted,
     /// Another engine answered first.
+    #[doc(hidden)]
     Cancelled,
     /// The search used up its allowance of work, and may be run again with more.
     Effort,
@@ -41,6 +45,9 @@ impl std::fmt::Display for Stop {
     }
 }
 
+impl std::error::Error for Stop {}
+
+/// The outcome of a search, or why there is none.
 pub type Searched<T> = Result<T, Stop>;
 
 /// A poisoned lock means that another search panicked; that panic is reported when its thread is joined.
@@ -67,7 +74,7 @@ struct Account {
 }
 
 #[derive(Default)]
-struct Meter {
+struct Counters {
     work: AtomicU64,
     next_poll: AtomicU64,
     account: Mutex<Account>,
@@ -76,15 +83,15 @@ struct Meter {
 
 /// The work meter of one search. Clones share it; only one thread spends from it at a time.
 #[derive(Clone, Default)]
-pub(crate) struct Budget(Arc<Meter>);
+pub(crate) struct Meter(Arc<Counters>);
 
 const MEMORY_EVERY: u64 = 2_000_000;
 const LONGEST_TURN: u64 = 50_000_000;
 
-impl Budget {
+impl Meter {
     /// A new meter. The search that spends from it follows `tuning`, also in the length of its turns.
-    pub fn with_tuning(tuning: Tuning) -> Budget {
-        Budget(Arc::new(Meter { tuning, ..Meter::default() }))
+    pub fn with_tuning(tuning: Tuning) -> Meter {
+        Meter(Arc::new(Counters { tuning, ..Counters::default() }))
     }
 
     pub fn tuning(&self) -> &Tuning {
@@ -153,7 +160,7 @@ impl Budget {
     /// Runs `search` as player `index` of `turns`, and returns the time for which it held a core.
     pub fn in_turns(&self, turns: &Arc<Turns>, index: usize, search: impl FnOnce()) -> Duration {
         /// Frees the core even if the search panics, so that the others do not wait forever.
-        struct Leave<'a>(&'a Budget);
+        struct Leave<'a>(&'a Meter);
         impl Drop for Leave<'_> {
             fn drop(&mut self) {
                 if let Some(seat) = lock(&self.0.0.account).seat.take() {

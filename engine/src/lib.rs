@@ -16,6 +16,15 @@
 //! let Verdict::Fails(counterexample) = &checker.check(&queries)[0] else { panic!("n reaches 3") };
 //! assert_eq!(counterexample.trace().steps.len(), 4);
 //! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Read a model, or build one | [`model::Model::read`], [`model::ModelBuilder`] |
+//! | Type a formula | [`syntax::parse_condition`], [`model::Signature::formula`] |
+//! | Check formulas on a model | [`Checker`] |
+//! | Ask whether LTL formulas can hold together | [`LtlSolver`] |
+//! | Prove an LTL and a CTL formula equivalent | [`equivalence`] |
+//! | Judge a formula on one run | [`Timeline`] |
 
 #![forbid(unsafe_code)]
 
@@ -24,21 +33,26 @@ mod budget;
 mod check;
 mod circuit;
 mod encode;
+pub mod equivalence;
+mod ltl_solver;
 pub mod model;
 mod reduce;
 mod replay;
 mod sat;
 mod search;
 pub mod source;
+pub mod spelling;
+mod stack;
 pub mod syntax;
 mod temporal;
 mod tuning;
 
 pub use budget::{Searched, Stop};
 pub use check::{
-    Checker, Claim, DeadEnd, EngineStatistics, Example, Move, Options, Progress, Query, Reachable, Satisfied, Stepper,
-    Theory, Verdict,
+    Budget, ByFormula, Checker, DeadEnd, DeadEnds, EngineStatistics, Error, Examination, Health, Method, Move, Options,
+    Progress, Query, Reachable, Semantics, Stepper, Verdict,
 };
+pub use ltl_solver::{Claim, Example, FormulaId, LtlSolver, Pool, Satisfied};
 pub use num_bigint::BigUint;
 pub use replay::{Counterexample, Timeline};
 pub use search::{Distance, Engine};

@@ -2,17 +2,17 @@
 //!
 //! Gates become clauses by Tseitin's transformation. The solver itself is CaDiCaL.
 
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Aig, Lit};
 
-struct Meter {
-    budget: Budget,
+struct Terminator {
+    budget: Meter,
     /// The solver cannot say how much work it does, so each of its polls is charged by its size.
     cost_per_poll: u64,
     stop: Option<Stop>,
 }
 
-impl cadical::Callbacks for Meter {
+impl cadical::Callbacks for Terminator {
     fn terminate(&mut self) -> bool {
         if self.stop.is_none() {
             self.stop = self.budget.spend(self.cost_per_poll).err();
@@ -28,19 +28,19 @@ pub enum Sat {
 }
 
 pub struct Solver {
-    solver: cadical::Solver<Meter>,
+    solver: cadical::Solver<Terminator>,
     /// The solver's variable for each node, or 0.
     variables: Vec<i32>,
     count: i32,
     /// The activation literal of the last temporary clause.
     activation: Option<i32>,
-    budget: Budget,
+    budget: Meter,
 }
 
 impl Solver {
-    pub fn new(budget: &Budget) -> Solver {
+    pub fn new(budget: &Meter) -> Solver {
         let mut solver = cadical::Solver::new();
-        solver.set_callbacks(Some(Meter { budget: budget.clone(), cost_per_poll: 0, stop: None }));
+        solver.set_callbacks(Some(Terminator { budget: budget.clone(), cost_per_poll: 0, stop: None }));
         // Variable 1 stands for node 0, which is false.
         solver.add_clause([-1]);
         Solver { solver, variables: vec![1], count: 1, activation: None, budget: budget.clone() }
@@ -133,7 +133,7 @@ impl Solver {
         }
     }
 
-    fn meter(&mut self) -> &mut Meter {
+    fn meter(&mut self) -> &mut Terminator {
         self.solver.get_callbacks().expect("the meter is set when the solver is made")
     }
 

@@ -1,126 +1,143 @@
 //! A catalog's own definitions.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
-use specpat_engine::source::{Diagnostic, deep};
-use specpat_engine::syntax::ast::Name;
+use specpat_engine::source::{Checked, Diagnostic};
 use specpat_engine::syntax::{Expr, Op};
+
+use crate::stack::deep;
 
 /// Definitions that use each other twice can double a formula on every line.
 const MAX_EXPANDED_SIZE: u64 = 2_000_000;
 
-#[derive(Clone, Copy, Default)]
-struct Facts {
-    /// The number of nodes once it is written out.
+/// A tree with some definitions written out. Each use of a definition shares its one tree.
+#[derive(Clone)]
+struct WrittenOut {
+    expr: Expr,
+    /// The number of nodes that it has when it is printed.
     size: u64,
-    /// It speaks of other steps, which a model's definitions cannot, so it is always written out.
-    is_temporal: bool,
 }
 
 enum Progress {
     Waiting,
     Open,
-    Known(Facts),
+    Known {
+        /// With every definition written out.
+        expanded: WrittenOut,
+        /// With those written out that speak of other steps, if it is one of them. No signature can hold these.
+        inlined: Option<WrittenOut>,
+    },
 }
 
+struct Define {
+    body: Expr,
+    progress: Progress,
+}
+
+/// Which definitions to write out.
+#[derive(Clone, Copy)]
+enum Which {
+    All,
+    Temporal,
+}
+
+/// The definitions by their names.
 #[derive(Default)]
-pub struct Defines(IndexMap<Arc<str>, (Name, Expr, Progress)>);
+pub struct Defines(IndexMap<Expr, Define>);
 
 impl Defines {
-    /// A circular definition is reported and made harmless.
-    pub fn new(written: Vec<(Name, Expr)>, errors: &mut Vec<Diagnostic>) -> Defines {
+    /// Takes each name with its body. A circular definition is reported and made harmless.
+    pub fn new(written: Vec<(Expr, Expr)>, errors: &mut Vec<Diagnostic>) -> Defines {
         let mut defines = Defines::default();
         for (name, body) in written {
-            let twice = |(first, ..): (Name, _, _)| {
-                Diagnostic::new(name.span, format!("`{}` is defined twice", name.text))
-                    .related(first.span, "first defined here")
-            };
-            errors.extend(defines.0.insert(name.text.clone(), (name.clone(), body, Progress::Waiting)).map(twice));
+            if let Some((first, _)) = defines.0.get_key_value(&name) {
+                let error = Diagnostic::new(name.span(), format!("`{name}` is defined twice"));
+                errors.push(error.related(first.span(), "first defined here"));
+            }
+            defines.0.insert(name, Define { body, progress: Progress::Waiting });
         }
-        (0..defines.0.len()).for_each(|index| defines.settle(index, errors));
+        for index in 0..defines.0.len() {
+            defines.settle(index, errors);
+        }
         defines
     }
 
     fn settle(&mut self, index: usize, errors: &mut Vec<Diagnostic>) {
-        let (name, body, progress) = &mut self.0[index];
-        match progress {
-            Progress::Known(_) => return,
+        let (name, define) = self.0.get_index_mut(index).expect("this is the index of a definition");
+        match define.progress {
+            Progress::Known { .. } => return,
+            Progress::Waiting => define.progress = Progress::Open,
             Progress::Open => {
-                errors.push(Diagnostic::new(name.span, format!("the definition of `{}` refers to itself", name.text)));
-                (*body, *progress) = (body.beside(Op::Bool(true), []), Progress::Known(Facts::default()));
-                return;
+                errors.push(Diagnostic::new(name.span(), format!("the definition of `{name}` refers to itself")));
+                define.body = define.body.truth(true);
             }
-            Progress::Waiting => *progress = Progress::Open,
         }
-        let mut used = Vec::new();
-        self.0[index].1.visit(&mut |part| used.extend(self.index_of(part)));
-        used.into_iter().for_each(|other| deep(|| self.settle(other, errors)));
-        self.0[index].2 = Progress::Known(self.facts(&self.0[index].1, false));
+
+        let used: Vec<usize> = self.0[index].body.parts().filter_map(|part| self.0.get_index_of(part)).collect();
+        for other in used {
+            deep(|| self.settle(other, errors));
+        }
+
+        let body = &self.0[index].body;
+        let expanded = self.write_out(body, Which::All);
+        let is_temporal = expanded.expr.is_temporal() || expanded.expr.has_edge();
+        let inlined = is_temporal.then(|| self.write_out(body, Which::Temporal));
+        self.0[index].progress = Progress::Known { expanded, inlined };
     }
 
-    fn index_of(&self, expr: &Expr) -> Option<usize> {
-        if let Op::Name(name) = expr.op() { self.0.get_index_of(name) } else { None }
+    fn replacement(&self, name: &Expr, which: Which) -> Option<&WrittenOut> {
+        let Progress::Known { expanded, inlined } = &self.0.get(name)?.progress else { return None };
+        match which {
+            Which::All => Some(expanded),
+            Which::Temporal => inlined.as_ref(),
+        }
     }
 
-    pub fn has(&self, expr: &Expr) -> bool {
-        self.index_of(expr).is_some()
-    }
-
-    fn facts(&self, expr: &Expr, only_temporal: bool) -> Facts {
-        let mut all = Facts::default();
-        expr.visit(&mut |part| {
-            let own = match self.index_of(part).map(|index| &self.0[index].2) {
-                Some(Progress::Known(facts)) if facts.is_temporal || !only_temporal => *facts,
-                _ => Facts { size: 1, is_temporal: matches!(part.op(), Op::Temporal(_) | Op::Edge(_)) },
-            };
-            all = Facts { size: all.size.saturating_add(own.size), is_temporal: all.is_temporal || own.is_temporal };
-        });
-        all
-    }
-
-    fn is_temporal(&self, index: usize) -> bool {
-        matches!(self.0[index].2, Progress::Known(Facts { is_temporal: true, .. }))
-    }
-
-    /// Those that can be added to a model.
-    pub fn plain(&self) -> Vec<(Name, Expr)> {
-        let plain = (0..self.0.len()).filter(|&index| !self.is_temporal(index));
-        plain.map(|index| (self.0[index].0.clone(), self.0[index].1.clone())).collect()
-    }
-
-    /// The names of the others.
-    pub fn temporal(&self) -> impl Iterator<Item = &Name> {
-        (0..self.0.len()).filter(|&index| self.is_temporal(index)).map(|index| &self.0[index].0)
-    }
-
-    /// `expr` with every definition written out, so that it stands without the catalog.
-    pub fn expanded(&self, expr: &Expr) -> Result<Expr, Box<Diagnostic>> {
-        self.written_out(expr, false)
-    }
-
-    /// `expr` with only the definitions written out that no model can hold.
-    pub(super) fn inlined(&self, expr: &Expr) -> Result<Expr, Box<Diagnostic>> {
-        self.written_out(expr, true)
-    }
-
-    fn written_out(&self, expr: &Expr, only_temporal: bool) -> Result<Expr, Box<Diagnostic>> {
-        fn replace(defines: &Defines, expr: &Expr, only_temporal: bool) -> Expr {
-            expr.rewrite(&mut |node| match defines
-                .index_of(&node)
-                .filter(|&index| !only_temporal || defines.is_temporal(index))
+    fn write_out(&self, expr: &Expr, which: Which) -> WrittenOut {
+        expr.fold(&mut |node, args: &[WrittenOut]| {
+            if let Op::Name(_) = node.op()
+                && let Some(body) = self.replacement(node, which)
             {
-                Some(index) => deep(|| replace(defines, &defines.0[index].1, only_temporal)),
-                None => node,
-            })
-        }
+                return body.clone();
+            }
+            let size = args.iter().fold(1, |size: u64, arg| size.saturating_add(arg.size));
+            WrittenOut { expr: node.with_args(args.iter().map(|arg| arg.expr.clone())), size }
+        })
+    }
+
+    fn within_limit(&self, expr: &Expr, which: Which) -> Checked<Expr> {
         if self.0.is_empty() {
             return Ok(expr.clone());
         }
-        if self.facts(expr, only_temporal).size > MAX_EXPANDED_SIZE {
+        let written_out = self.write_out(expr, which);
+        if written_out.size > MAX_EXPANDED_SIZE {
             let message = format!("with its definitions written out, this has more than {MAX_EXPANDED_SIZE} parts");
             return Err(Diagnostic::new(expr.span(), message).help("move the definitions into the model").into());
         }
-        Ok(replace(self, expr, only_temporal))
+        Ok(written_out.expr)
+    }
+
+    pub fn has(&self, name: &Expr) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// The names and bodies of those that can be added to a signature.
+    pub fn plain(&self) -> Vec<(Expr, Expr)> {
+        let plain = self.0.iter().filter(|(name, _)| self.replacement(name, Which::Temporal).is_none());
+        plain.map(|(name, define)| (name.clone(), define.body.clone())).collect()
+    }
+
+    /// The names of the others, which speak of other steps.
+    pub fn temporal(&self) -> impl Iterator<Item = &Expr> {
+        self.0.keys().filter(|name| self.replacement(name, Which::Temporal).is_some())
+    }
+
+    /// `expr` with every definition written out, so that it stands without the catalog.
+    pub fn expanded(&self, expr: &Expr) -> Checked<Expr> {
+        self.within_limit(expr, Which::All)
+    }
+
+    /// `expr` with only the definitions written out that no signature can hold.
+    pub fn inlined(&self, expr: &Expr) -> Checked<Expr> {
+        self.within_limit(expr, Which::Temporal)
     }
 }

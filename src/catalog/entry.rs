@@ -1,31 +1,55 @@
-//! One requirement or assumption.
+//! One requirement or assumption, as it is written.
 
 use std::sync::Arc;
 
+use specpat_engine::equivalence::linear_reading;
+use specpat_engine::model::{Formula, Logic};
 use specpat_engine::source::Span;
 use specpat_engine::syntax::Expr;
 
-use super::Example;
-use crate::pattern::{Forms, Shape, Skeleton, linear};
+use super::example::Example;
+use crate::pattern::{Shape, Skeleton, Templates};
 use crate::report::Verdict;
 
+/// A requirement or an assumption of a catalog.
 #[derive(Debug)]
 pub struct Entry {
+    /// Its name, which is unique in the catalog.
     pub id: String,
+    /// Where it is written.
     pub span: Span,
+    /// The requirement in its author's words.
     pub text: Option<String>,
+    /// Its tags.
     pub tags: Vec<String>,
+    /// Where it comes from.
     pub source: Option<String>,
+    /// The verdict with which it passes.
     pub expect: Verdict,
-    pub examples: Vec<Example>,
-    pub body: Body,
+    /// Its formulas, with the names as they are written.
+    pub forms: Forms<Expr>,
+    pub(crate) examples: Vec<Example>,
+    pub(crate) body: Body,
+}
+
+/// The formulas of an entry. It has an LTL form, a CTL form or both.
+#[derive(Clone, Debug)]
+pub struct Forms<F> {
+    /// Its LTL form.
+    pub ltl: Option<F>,
+    /// Its CTL form.
+    pub ctl: Option<F>,
+    /// Its LTL form, or else its CTL form as LTL, if that says no more than "on every path".
+    pub linear: Option<F>,
+    /// Whether it has two forms that nothing has proved equivalent, so that each is a demand of its own.
+    pub are_independent: bool,
 }
 
 #[derive(Debug)]
-pub enum Body {
+pub(crate) enum Body {
     Pattern {
         shape: Shape,
-        forms: Arc<Forms>,
+        templates: Arc<Templates>,
         conditions: Vec<Condition>,
     },
     /// At least one of the two is given.
@@ -35,85 +59,62 @@ pub enum Body {
     },
 }
 
+/// A condition of a pattern, or a raw formula.
 #[derive(Debug)]
-pub struct Condition {
+pub(crate) struct Condition {
     /// Its hole in the pattern, or for a raw formula its key.
     pub hole: String,
     pub written: Expr,
-    /// The same in plain SMV and LTL, with no `rises` or the like.
-    pub expr: Expr,
+    /// The same, with those of the catalog's definitions written out that speak of other steps.
+    pub inlined: Expr,
+    pub logic: Logic,
+    /// Its typed form, if the catalog declares its names.
+    pub typed: Option<Formula>,
     /// Whether the state alone decides it, with no input and no other step.
     pub is_about_state: bool,
 }
 
-impl Entry {
-    pub fn conditions(&self) -> &[Condition] {
-        if let Body::Pattern { conditions, .. } = &self.body { conditions } else { &[] }
-    }
-
-    pub fn condition(&self, hole: &str) -> Option<&Condition> {
-        self.conditions().iter().find(|found| found.hole == hole)
-    }
-
-    /// `skeleton` with this entry's conditions in it.
-    pub fn fill(&self, skeleton: &Skeleton) -> Expr {
-        let filled = skeleton.fill(&|hole| self.condition(hole).map(|found| found.expr.clone()));
-        Expr::new(filled.op().clone(), filled.args().iter().cloned(), self.span)
-    }
-
-    /// A condition as it is quoted in a sentence.
-    pub fn quoted(&self, hole: &str) -> String {
-        self.condition(hole).map_or_else(|| format!("@{hole}"), |found| format!("`{}`", found.written))
-    }
-
-    pub fn has_ltl(&self) -> bool {
-        match &self.body {
-            Body::Pattern { forms, .. } => forms.ltl.is_some(),
-            Body::Raw { ltl, .. } => ltl.is_some(),
-        }
-    }
-
-    pub fn ltl(&self) -> Option<Expr> {
-        match &self.body {
-            Body::Pattern { forms, .. } => forms.ltl.as_ref().map(|ltl| self.fill(ltl)),
-            Body::Raw { ltl, .. } => ltl.as_ref().map(|ltl| ltl.expr.clone()),
-        }
-    }
-
-    pub fn ctl(&self) -> Option<Expr> {
-        match &self.body {
-            Body::Pattern { forms, .. } => {
-                forms.ctl.as_ref().filter(|_| self.why_no_ctl().is_none()).map(|ctl| self.fill(ctl))
+impl Body {
+    /// The formulas, which point at `span` if a pattern makes them.
+    pub fn forms(&self, span: Span) -> Forms<Expr> {
+        let (ltl, ctl) = match self {
+            Body::Pattern { templates, conditions, .. } => {
+                let fill = |skeleton: &Skeleton| {
+                    let filled = skeleton.fill(&|hole| Some(find(conditions, hole)?.inlined.clone()));
+                    Expr::new(filled.op().clone(), filled.args().iter().cloned(), span)
+                };
+                let fits_ctl = conditions.iter().all(|condition| condition.is_about_state);
+                (templates.ltl.as_ref().map(fill), if fits_ctl { templates.ctl.as_ref().map(fill) } else { None })
             }
-            Body::Raw { ctl, .. } => ctl.as_ref().map(|ctl| ctl.expr.clone()),
-        }
-    }
+            Body::Raw { ltl, ctl } => {
+                (ltl.as_ref().map(|ltl| ltl.inlined.clone()), ctl.as_ref().map(|ctl| ctl.inlined.clone()))
+            }
+        };
 
-    /// Its LTL form, or else its CTL form as LTL, if that says no more than "on every path".
-    pub fn linear(&self) -> Option<Expr> {
-        self.ltl().or_else(|| self.ctl().filter(linear::is_linear).as_ref().map(linear::erased))
+        let linear = ltl.clone().or_else(|| linear_reading(ctl.as_ref()?));
+        let are_independent = matches!(self, Body::Raw { ltl: Some(_), ctl: Some(_) });
+        Forms { ltl, ctl, linear, are_independent }
     }
+}
 
-    /// Whether it has two formulas that nothing has proved equivalent.
-    pub fn has_two_raw_forms(&self) -> bool {
-        matches!(self.body, Body::Raw { ltl: Some(_), ctl: Some(_) })
-    }
+fn find<'a>(conditions: &'a [Condition], hole: &str) -> Option<&'a Condition> {
+    conditions.iter().find(|condition| condition.hole == hole)
+}
 
-    /// Why a pattern has no CTL form, if it has none.
-    pub fn why_no_ctl(&self) -> Option<String> {
-        let Body::Pattern { shape, forms, conditions } = &self.body else { return None };
-        match conditions.iter().find(|found| !found.is_about_state) {
-            _ if forms.ctl.is_none() => Some(format!("The pattern `{}` has no CTL form.", shape.pattern.name)),
-            found => found
-                .map(|found| format!("It has no CTL form, since `{}` is about more than one state.", found.written)),
-        }
-    }
-
-    /// Each of its conditions or formulas.
-    pub fn expressions(&self) -> Vec<&Expr> {
+impl Entry {
+    /// Each of its conditions, or of its raw formulas.
+    pub(crate) fn conditions(&self) -> Vec<&Condition> {
         match &self.body {
-            Body::Pattern { conditions, .. } => conditions.iter().map(|found| &found.expr).collect(),
-            Body::Raw { ltl, ctl } => ltl.iter().chain(ctl).map(|found| &found.expr).collect(),
+            Body::Pattern { conditions, .. } => conditions.iter().collect(),
+            Body::Raw { ltl, ctl } => ltl.iter().chain(ctl).collect(),
+        }
+    }
+
+    /// The condition for a hole, as it is quoted in a sentence.
+    pub(crate) fn quoted(&self, hole: &str) -> String {
+        match self.conditions().into_iter().find(|condition| condition.hole == hole) {
+            Some(condition) => format!("`{}`", condition.written),
+            None => format!("@{hole}"),
         }
     }
 }

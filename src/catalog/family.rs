@@ -5,7 +5,7 @@ use std::rc::Rc;
 use specpat_engine::source::Diagnostic;
 use specpat_engine::syntax::{Op, Origin};
 
-use super::Entry;
+use super::entry::Entry;
 use super::read::EntryReader;
 use crate::yaml::{Node, Text, Value};
 
@@ -41,8 +41,8 @@ impl EntryReader<'_> {
             self.reader.errors.extend(unknown_name(value, &lists, MAX_DEPTH));
         }
         let size = lists.iter().fold(1usize, |size, (_, values)| size.saturating_mul(values.len()));
-        self.count = self.count.saturating_add(size);
-        if self.count > MAX_ENTRIES {
+        self.family_members = self.family_members.saturating_add(size);
+        if self.family_members > MAX_ENTRIES {
             self.reader.errors.push(Diagnostic::new(
                 names.span,
                 format!("`for_each` can make at most {MAX_ENTRIES} entries in a catalog"),
@@ -73,7 +73,8 @@ impl EntryReader<'_> {
             let range = if text.contains("..") { Some(self.reader.expression(item, "for_each")?) } else { None };
             match range.filter(|range| *range.op() == Op::Range) {
                 Some(range) => {
-                    let (low, high) = (self.constant(&range.args()[0])?, self.constant(&range.args()[1])?);
+                    let low = self.reader.checked(self.vocabulary.constant(&range.args()[0]))?;
+                    let high = self.reader.checked(self.vocabulary.constant(&range.args()[1]))?;
                     if low > high {
                         return self
                             .reader

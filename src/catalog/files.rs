@@ -4,26 +4,37 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use specpat_engine::source::{Diagnostic, FileId, Sources, Span};
-use specpat_engine::syntax::ast::{Item, Name};
+use specpat_engine::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
+
 use specpat_engine::syntax::{Expr, Op};
 
-use super::Deadlocks;
+use super::signals::Signals;
 use crate::input::{self, BadInput};
 use crate::pattern::{BUILT_IN, Pattern};
 use crate::yaml::{self, Node, Reader, Value};
 
 const MAX_INCLUDE_DEPTH: usize = 100;
 
+/// What to do about a reachable state with no successor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Deadlocks {
+    /// Let it repeat forever, judge that run, and report it.
+    #[default]
+    Fail,
+    /// The same, but it is intended.
+    Stutter,
+    /// Drop the runs that end in it, as NuSMV does.
+    Prune,
+}
+
 /// The contents of all the files, those of an included one before those of the one that includes it.
 #[derive(Default)]
 pub struct Parts {
     pub start: Span,
     pub model: Option<(PathBuf, Span)>,
-    /// With `None` for each that could not be read.
-    pub signals: Option<Vec<Option<Item>>>,
+    pub signals: Option<Signals>,
     pub deadlocks: Option<(Deadlocks, Span)>,
-    pub defines: Vec<(Name, Expr)>,
+    pub defines: Vec<(Expr, Expr)>,
     pub patterns: Vec<Arc<Pattern>>,
     pub assumptions: Vec<Node>,
     pub requirements: Vec<Node>,
@@ -56,7 +67,7 @@ pub fn gather(file: FileId, sources: &mut Sources, reader: &mut Reader) -> (Opti
 pub fn own_patterns(path: &Path, sources: &mut Sources) -> Result<Vec<Arc<Pattern>>, BadInput> {
     let mut reader = Reader::default();
     let (parts, _) = gather(input::read_text(path, sources)??, sources, &mut reader);
-    Ok(parts.filter(|_| reader.errors.is_empty()).ok_or(reader.errors)?.patterns)
+    Ok(parts.filter(|_| reader.errors.is_empty()).ok_or_else(|| Diagnostics::from(reader.errors))?.patterns)
 }
 
 /// The files under `folder` with one of these extensions, hidden ones aside.
@@ -132,7 +143,7 @@ impl Gatherer<'_> {
         }
         let signals = fields.take("signals");
         for (name, kind) in reader.pairs_in(signals, "`signals`") {
-            parts.signals.get_or_insert_default().push(reader.signal(name, kind));
+            parts.signals.get_or_insert_default().read(reader, name, kind);
         }
         if let Some((_, model)) = parts.model.as_ref().filter(|_| parts.signals.is_some()) {
             let error =
@@ -151,7 +162,7 @@ impl Gatherer<'_> {
                 Some(Op::Name(text)) => {
                     // A broken definition keeps its name, so that its uses are not reported too.
                     let body = reader.expression(body, &text).unwrap_or(Expr::leaf(Op::Bool(true), body.span));
-                    parts.defines.push((Name { text, span: name.span }, body));
+                    parts.defines.push((Expr::leaf(Op::Name(text), name.span), body));
                 }
                 Some(_) => reader.errors.push(Diagnostic::new(name.span, "a definition needs a simple name")),
                 None => {}
@@ -197,7 +208,7 @@ impl Gatherer<'_> {
             return Ok(());
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let file = input::read_text(path, self.sources)?.map_err(|error| vec![*error]);
+        let file = input::read_text(path, self.sources)?.map_err(Diagnostics::from);
         match file.and_then(|file| Pattern::read(&name, self.sources.text(file), file)) {
             Ok(pattern) if BUILT_IN.iter().chain(&self.parts.patterns).any(|known| known.name == pattern.name) => {
                 return Err(format!("there is already a pattern `{}`; rename `{}`", pattern.name, path.display()));

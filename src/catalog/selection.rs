@@ -1,47 +1,70 @@
 //! Picks requirements by id and by tag.
 
-use specpat_engine::source::did_you_mean;
+use specpat_engine::spelling::did_you_mean;
 use wildmatch::WildMatch;
 
-use super::{Catalog, Entry};
+use super::entry::Entry;
+use super::whole::Catalog;
 use crate::input::BadInput;
 
 /// The requirements with any of these ids or tags, or all if none are given. Assumptions always stay.
+/// In each, `*` stands for any text, and `?` for one letter.
 #[derive(Clone, Default)]
 pub struct Selection {
-    /// `*` stands for any text, and `?` for one letter.
+    /// The ids.
     pub ids: Vec<String>,
+    /// The tags.
     pub tags: Vec<String>,
 }
 
+/// One id or tag that was asked for.
+struct Wanted<'a> {
+    typed: &'a str,
+    pattern: WildMatch,
+    noun: &'static str,
+    names: fn(&Entry) -> &[String],
+}
+
+impl Wanted<'_> {
+    fn matches(&self, entry: &Entry) -> bool {
+        (self.names)(entry).iter().any(|name| self.pattern.matches(name))
+    }
+}
+
 impl Selection {
-    /// Each id and tag must match something, since a slip would leave requirements unchecked.
+    /// Removes the other requirements. Each id and tag must match something, since a slip would leave some unchecked.
     pub fn apply(&self, catalogs: &mut [Catalog]) -> Result<(), BadInput> {
-        if self.ids.is_empty() && self.tags.is_empty() {
+        let wanted = self.wanted();
+        if wanted.is_empty() {
             return Ok(());
         }
-        let names = |entry: &'_ Entry, is_tag: bool| if is_tag { entry.tags.clone() } else { vec![entry.id.clone()] };
-        let wanted = self.ids.iter().map(|id| (id, false)).chain(self.tags.iter().map(|tag| (tag, true)));
-        let mut wanted: Vec<(&String, WildMatch, bool)> =
-            wanted.map(|(typed, is_tag)| (typed, WildMatch::new(typed), is_tag)).collect();
-        let matches = |entry: &Entry, (_, pattern, is_tag): &(&String, WildMatch, bool)| {
-            names(entry, *is_tag).iter().any(|name| pattern.matches(name))
-        };
+
         let entries = || catalogs.iter().flat_map(|catalog| &catalog.requirements);
-        if let Some((typed, _, is_tag)) =
-            wanted.extract_if(.., |one| !entries().any(|entry| matches(entry, one))).next()
+        if let Some(Wanted { typed, noun, names, .. }) =
+            wanted.iter().find(|one| !entries().any(|entry| one.matches(entry)))
         {
-            let known: Vec<String> = entries().flat_map(|entry| names(entry, is_tag)).collect();
-            let advice = did_you_mean(typed, known.iter().map(String::as_str))
-                .map(|advice| format!("; {advice}"))
-                .unwrap_or_default();
-            return Err(
-                format!("no requirement has the {} `{typed}`{advice}", if is_tag { "tag" } else { "id" }).into()
-            );
+            let mut message = format!("no requirement has the {noun} `{typed}`");
+            if let Some(advice) = did_you_mean(typed, entries().flat_map(|entry| names(entry)).map(String::as_str)) {
+                message += &format!("; {advice}");
+            }
+            return Err(message.into());
         }
-        catalogs
-            .iter_mut()
-            .for_each(|catalog| catalog.requirements.retain(|entry| wanted.iter().any(|one| matches(entry, one))));
+
+        for catalog in catalogs {
+            catalog.requirements.retain(|entry| wanted.iter().any(|one| one.matches(entry)));
+        }
         Ok(())
+    }
+
+    fn wanted(&self) -> Vec<Wanted<'_>> {
+        let mut wanted = Vec::new();
+        for typed in &self.ids {
+            let pattern = WildMatch::new(typed);
+            wanted.push(Wanted { typed, pattern, noun: "id", names: |entry| std::slice::from_ref(&entry.id) });
+        }
+        for typed in &self.tags {
+            wanted.push(Wanted { typed, pattern: WildMatch::new(typed), noun: "tag", names: |entry| &entry.tags });
+        }
+        wanted
     }
 }

@@ -1,17 +1,15 @@
 //! The commands that help with writing a catalog: `patterns`, `explain` and `init`.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use specpat_engine::model::{Domain, Model};
-use specpat_engine::syntax::ast::Role;
 
 use super::arguments::{Explain, Init, Patterns, Plain};
 use super::output::{print, print_json};
 use crate::Workspace;
 use crate::catalog::Selection;
-use crate::input::{self, BadInput};
+use crate::input::BadInput;
 use crate::pattern::{Extent, Kind, Pattern};
 use crate::render;
 use crate::report::{FORMAT_VERSION, Status};
@@ -104,7 +102,7 @@ pub fn init(arguments: &Init, workspace: &mut Workspace) -> Result<Status, BadIn
     let default = arguments.model.as_ref().map_or("requirements.yaml".into(), |model| model.with_extension("yaml"));
     let path = arguments.output.clone().unwrap_or(default);
     let files = match &arguments.model {
-        Some(model) => vec![(path.clone(), catalog_for(model, &path, workspace)?)],
+        Some(model) => vec![(path.clone(), workspace.init(model, &seen_from(&path, model))?)],
         None => vec![
             (path.with_file_name("door.smv"), STARTER_MODEL.to_string()),
             (path.clone(), STARTER_CATALOG.to_string()),
@@ -123,45 +121,8 @@ pub fn init(arguments: &Init, workspace: &mut Workspace) -> Result<Status, BadIn
     ))
 }
 
-/// A catalog with the model's names to hand, and a first requirement that it meets.
-fn catalog_for(path: &Path, catalog: &Path, workspace: &mut Workspace) -> Result<String, BadInput> {
-    let model = input::read_model(path, &mut workspace.sources)?;
-    let [from, to] = [catalog, path].map(|path| std::path::absolute(path).unwrap_or_default());
-    let relative = pathdiff::diff_paths(&to, from.parent().unwrap_or(&from)).unwrap_or(to);
-    let mut text = format!("model: {}\n\n# The variables of the model:\n", json!(relative.to_string_lossy()));
-    for variable in model.variables.iter().take(40) {
-        _ = writeln!(text, "#   {}: {}", variable.name, model.show_domain(&variable.domain));
-    }
-    text += if model.variables.len() > 40 { "#   ...\n" } else { "" };
-    let (condition, words) = reachable_condition(model, workspace)?;
-    Ok(format!(
-        "{text}\n# `specpat patterns` lists what a requirement can say, and `specpat explain response` shows how.\nrequirements:\n  \
-         - id: START-1\n    text: {}\n    pattern: possible\n    condition: {}\n",
-        json!(words),
-        json!(condition)
-    ))
-}
-
-/// A test of one variable that some run makes true from every start, if a short search finds one.
-fn reachable_condition(model: Model, workspace: &Workspace) -> Result<(String, String), BadInput> {
-    let variables = model.variables.iter().filter(|variable| variable.role == Role::State).take(20);
-    let test = |variable: &specpat_engine::model::Variable| match variable.domain {
-        Domain::Boolean => Some(variable.name.to_string()),
-        _ => Some(format!("{} = {}", variable.name, model.show(variable.domain.values(1000)?.last()?))),
-    };
-    let candidates: Vec<String> = variables.filter_map(test).collect();
-    let options =
-        specpat_engine::Options { timeout: Some(std::time::Duration::from_millis(200)), ..workspace.options.clone() };
-    let mut checker = specpat_engine::Checker::new(model, options)?;
-    let mut is_reachable = |condition: &String| {
-        let origin = specpat_engine::syntax::Origin::Within(Default::default());
-        let formula = specpat_engine::syntax::parse_expression(&format!("EF ({condition})"), origin).ok()?;
-        let formula = checker.model_mut().formula(&formula, specpat_engine::model::Logic::Ctl).ok()?;
-        let queries = checker.prepare([&formula]).ok()?;
-        checker.can_fail(&queries).pop()?.ok().map(|fails| !fails)
-    };
-    let found = candidates.into_iter().find(|condition| is_reachable(condition) == Some(true));
-    Ok(found.map_or(("TRUE".to_string(), "The model has a run.".to_string()), |found| {
-        (found.clone(), format!("The model can reach {found}."))
-    }))
+/// The path to `model` from the folder of `catalog`.
+fn seen_from(catalog: &Path, model: &Path) -> PathBuf {
+    let [from, to] = [catalog, model].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_path_buf()));
+    pathdiff::diff_paths(&to, from.parent().unwrap_or(&from)).unwrap_or(to)
 }

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use minijinja::value::Serde;
-use specpat_engine::Checker;
+
 use specpat_engine::source::{Diagnostic, Span};
 use specpat_engine::syntax::with_properties;
 
 use super::arguments::{Compile, Plain};
 use super::output::{print, print_json};
 use crate::Workspace;
-use crate::catalog::{Catalog, Deadlocks};
+use crate::catalog::Catalog;
 use crate::export::{Dialect, Export, export};
 use crate::input::{self, BadInput};
 use crate::report::Status;
@@ -21,7 +21,7 @@ const TEMPLATE_FUEL: u64 = 100_000_000;
 pub fn compile(arguments: &Compile, workspace: &mut Workspace) -> Result<Status, BadInput> {
     let mut catalogs = [workspace.open(&arguments.catalog, arguments.model.as_deref())?];
     arguments.selection.picked().apply(&mut catalogs)?;
-    let [catalog] = &mut catalogs;
+    let [catalog] = &catalogs;
     let model = arguments.with_model.then(|| model_text(catalog, arguments, workspace)).transpose()?;
     let exported = export(catalog, &arguments.target, &workspace.sources)?;
     match (&arguments.template, model) {
@@ -33,24 +33,13 @@ pub fn compile(arguments: &Compile, workspace: &mut Workspace) -> Result<Status,
     if exported.refusals.is_empty() { Ok(Status::Passed) } else { Err(exported.refusals.into()) }
 }
 
-/// The model, if NuSMV would judge the same runs of it as `verify` does.
 fn model_text(catalog: &Catalog, arguments: &Compile, workspace: &mut Workspace) -> Result<String, BadInput> {
-    let (Dialect::Nusmv, Some(path), Some(model)) = (arguments.target.dialect, &catalog.model_path, &catalog.model)
-    else {
-        return Err("`--with-model` needs the dialect `nusmv` and a catalog with a model".to_string().into());
-    };
-    if catalog.deadlocks != Deadlocks::Prune {
-        let found = Checker::new(model.clone(), workspace.options.clone())?.dead_end();
-        if found.map_err(|stop| format!("whether the model can get stuck is unknown: {stop}"))?.is_some() {
-            let error = Diagnostic::new(catalog.start, "the model can get stuck, and NuSMV would ignore those runs");
-            return Err(vec![
-                error.help("`specpat verify` shows how; with `deadlocks: prune`, both tools ignore them"),
-            ]
-            .into());
-        }
+    if arguments.target.dialect == Dialect::Nusmv
+        && let Some(text) = workspace.model_for_nusmv(catalog)?
+    {
+        return Ok(text);
     }
-    let (file, _) = input::read(path, &mut workspace.sources)?;
-    Ok(workspace.sources.text(file).to_string())
+    Err("`--with-model` needs the dialect `nusmv` and a catalog with a model".to_string().into())
 }
 
 fn rendered(template: &Path, exported: &Export, workspace: &mut Workspace) -> Result<String, BadInput> {

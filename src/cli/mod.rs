@@ -10,14 +10,14 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use specpat_engine::{Checker, Options};
+use specpat_engine::Checker;
 
-use self::arguments::{Aiger, Arguments, Change, Command, Question, Reports, Search};
+use self::arguments::{Arguments, Change, Command, Question, Reports, Search};
 use self::output::{print, to_stdout};
 use self::session::Session;
-pub use self::session::default_memory_limit;
-use crate::analysis::{Analyze, Verify};
-use crate::input::{self, BadInput};
+
+use crate::commands::{Analyze, Verify};
+use crate::input::BadInput;
 use crate::report::{self, Finding, Report, Status};
 use crate::{Workspace, catalog};
 
@@ -77,14 +77,17 @@ fn run(command: Command, workspace: &mut Workspace) -> Result<Status, BadInput> 
         Command::Compile(given) => compile::compile(&given, workspace),
         Command::Patterns(given) => authoring::patterns(&given, workspace),
         Command::Explain(given) => {
-            workspace.options.timeout = Some(given.timeout);
+            workspace.options.budget.timeout = Some(given.timeout);
             authoring::explain(&given, workspace)
         }
         Command::Init(given) => authoring::init(&given, workspace),
         Command::Schema { catalog } => {
             print(&format!("{:#}\n", catalog::schema(&workspace.patterns(catalog.as_deref())?)))
         }
-        Command::Aiger(given) => aiger(&given, workspace),
+        Command::Aiger(given) => {
+            let circuit = workspace.aiger(&given.model, given.property)?;
+            output::replace(&given.output, |out| out.write_all(&circuit)).map(|()| Status::Passed)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "specpat", &mut script);
@@ -112,30 +115,9 @@ fn searching<R: Finding>(
     reports.probe()?;
     let session = Session::new(search);
     workspace.options = session.options.clone();
-    let report = job(workspace, &session).or_else(|bad| {
-        let stop = bad.stop().ok_or(bad)?;
-        Ok::<_, BadInput>(Report { undecided: vec![format!("Nothing was decided: {stop}.")], ..Report::default() })
-    })?;
+    let report = job(workspace, &session)?;
     drop(session);
     let status = reports.publish(&report);
     std::mem::forget(report);
     status
-}
-
-fn aiger(arguments: &Aiger, workspace: &mut Workspace) -> Result<Status, BadInput> {
-    let model = input::read_model(&arguments.model, &mut workspace.sources)?;
-    let Some(formula) = model.properties.get(arguments.property).map(|property| property.formula.clone()) else {
-        return Err(format!(
-            "there is no property {}; the model has {}, numbered from 0",
-            arguments.property,
-            model.properties.len()
-        )
-        .into());
-    };
-    let mut checker = Checker::new(model, Options::default())?;
-    let queries = checker.prepare([&formula])?;
-    let circuit = checker
-        .aiger(&queries[0])
-        .map_err(|_| "only a property that a single run can refute has an AIGER form".to_string())?;
-    output::replace(&arguments.output, |out| out.write_all(&circuit)).map(|()| Status::Passed)
 }

@@ -7,23 +7,13 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use specpat_engine::{Checker, Engine, Options};
+use specpat_engine::{Budget, Checker, Engine, Method, Options};
 
 use super::arguments::{EngineName, Search};
+use crate::machine::default_memory_limit;
 
 /// A run that is over by then never shows a progress line.
 const QUIET_FOR: Duration = Duration::from_millis(500);
-
-/// Most of the memory that the machine or the container has, so that a search ends in `unknown` before it is killed.
-pub fn default_memory_limit() -> Option<usize> {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-    // Stacks and the allocator reserve far more address space than they fill.
-    #[cfg(unix)]
-    let total = rlimit::Resource::AS.get_soft().map_or(total, |space| total.min(space / 2));
-    usize::try_from(total / 5 * 4).ok().filter(|&bytes| bytes > 0)
-}
 
 pub struct Session {
     pub options: Options,
@@ -46,18 +36,23 @@ impl Session {
         };
         let max_memory =
             search.max_memory.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX)).or_else(default_memory_limit);
-        let mut options = Options { engine, timeout: search.timeout, max_memory, ..Options::default() };
-        options.jobs = search.jobs.map_or(options.jobs, usize::from);
+        let mut budget = Budget { timeout: search.timeout, max_memory, ..Budget::default() };
+        if let Some(jobs) = search.jobs {
+            budget.jobs = jobs.into();
+        }
+
         let (bar, loaded) = (std::io::stderr().is_terminal().then(progress_line), Arc::new(OnceLock::new()));
         let (started, shown, first_search) = (Instant::now(), bar.clone(), loaded.clone());
-        options.progress = Some(Arc::new(move |progress| {
+        budget.progress = Some(Arc::new(move |progress| {
             first_search.get_or_init(|| started.elapsed());
             if let Some(bar) = &shown {
                 bar.set_length(progress.total as u64);
                 bar.set_position(progress.decided as u64);
             }
         }));
-        options.interrupt = Some(on_signal());
+        budget.interrupt = Some(on_signal());
+
+        let options = Options { budget, method: Method { engine, always_loop: false }, ..Options::default() };
         Session { options, bar, stats: search.stats, started, loaded }
     }
 

@@ -1,6 +1,7 @@
 //! Takes from a catalog all that an export needs. No backend looks at the catalog itself.
 
-use specpat_engine::source::{Sources, Span};
+use specpat_engine::model::without_edges;
+use specpat_engine::source::{Checked, Sources, Span};
 use specpat_engine::syntax::Expr;
 
 use super::target::TemporalLogic;
@@ -48,18 +49,20 @@ impl Input {
         let wants_ctl = only != Some(TemporalLogic::Ltl);
         // A CTL formula takes no premise, so under assumptions even a tool with CTL needs the linear reading of it.
         let needs_linear = !tool_has_ctl || (wants_ltl && !catalog.assumptions.is_empty());
-        let expanded = |form: Option<Expr>| form.map(|form| catalog.defines.expanded(&form)).transpose();
+        let signature = catalog.declared();
+        let plain = |form: &Expr| without_edges(&catalog.defines.expanded(form)?, signature.map(|found| &**found));
+        let expanded = |form: Option<&Expr>| -> Checked<Option<Expr>> { form.map(plain).transpose() };
 
         let items = BadInput::collect(catalog.entries().enumerate().map(|(position, entry)| {
             let is_assumed = position < catalog.assumptions.len();
             let ltl = if !wants_ltl && !is_assumed {
                 None
             } else if needs_linear {
-                entry.linear()
+                entry.forms.linear.as_ref()
             } else {
-                entry.ltl()
+                entry.forms.ltl.as_ref()
             };
-            let ctl = if wants_ctl { entry.ctl() } else { None };
+            let ctl = if wants_ctl { entry.forms.ctl.as_ref() } else { None };
 
             Ok(Item {
                 id: entry.id.clone(),
@@ -70,14 +73,14 @@ impl Input {
                 expect: entry.expect,
                 meaning: meaning(entry),
                 is_assumed,
-                needs_ctl: ctl.is_some() && (ltl.is_none() || entry.has_two_raw_forms()),
+                needs_ctl: ctl.is_some() && (ltl.is_none() || entry.forms.are_independent),
                 ltl: expanded(ltl)?,
                 ctl: expanded(ctl)?,
             })
         }))?;
 
         let path = sources.name(catalog.start.file).to_string();
-        Ok(Input { path, items, types: Types::new(catalog.model.as_ref()) })
+        Ok(Input { path, items, types: Types(signature.cloned()) })
     }
 
     /// The formulas of all items, in order.

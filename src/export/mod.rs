@@ -28,7 +28,6 @@ pub use self::target::{Dialect, Target, TemporalLogic};
 use crate::catalog::Catalog;
 use crate::input::BadInput;
 use crate::report::{FORMAT_VERSION, Place};
-pub use crate::words::english::meaning;
 
 /// Compiles a catalog. An entry that the dialect cannot say is among the `refusals`, and the others are still there.
 ///

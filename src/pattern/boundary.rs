@@ -7,8 +7,10 @@
 use crate::stack::deep;
 use specpat_engine::syntax::{Expr, Modality, Op, Temporal, Window};
 
+use super::scope::CLOSER;
+
 fn is_end(expr: &Expr) -> bool {
-    matches!(expr.op(), Op::Hole(name) if &**name == "R")
+    matches!(expr.op(), Op::Hole(name) if &**name == CLOSER)
 }
 
 /// The operands of an operator that waits, as "the first until the second".
@@ -46,7 +48,7 @@ fn moved(formula: &Expr) -> Option<(Expr, Option<bool>)> {
         };
         return Some((formula.beside(formula.op().clone(), args), value));
     };
-    let closes = formula.beside(Op::Hole("R".into()), []);
+    let closes = formula.beside(Op::Hole(CLOSER.into()), []);
     let [and, or] = [Op::And, Op::Or].map(|op| move |a: &Expr, b: &Expr| a.beside(op.clone(), [a.clone(), b.clone()]));
     let operator = |modality, window, args: Vec<Expr>| {
         formula.beside(Op::Temporal(Temporal { quantifier, modality, window }), args)

@@ -4,22 +4,11 @@ use std::sync::Arc;
 
 use minijinja::{Environment, Error, UndefinedBehavior, Value};
 
-use super::Pattern;
-use super::definition::files;
+use super::built_in::PARTS;
+use super::definition::Pattern;
 
 /// A unit pays for one step or for 64 bytes, so this bounds both time and memory.
 const USERS_FUEL: u64 = 1_000_000;
-
-const PARTS: &[(&str, &str)] = files![
-    "macros",
-    "tested",
-    "scopes/global",
-    "scopes/before",
-    "scopes/after",
-    "scopes/between",
-    "scopes/after_until",
-    "scopes/while"
-];
 
 pub struct Sandbox {
     environment: Environment<'static>,
@@ -38,6 +27,11 @@ impl Default for Sandbox {
 }
 
 impl Sandbox {
+    /// Whether an error lies in a pattern's own text, as opposed to a part that it imports.
+    pub fn is_in_pattern(error: &Error) -> bool {
+        error.name().is_some_and(|name| PARTS.iter().all(|(part, _)| *part != name))
+    }
+
     /// Macros see only what is set here.
     pub fn set_must_end(&mut self, must_end: bool) {
         self.environment.add_global("W", if must_end { "U" } else { "W" });

@@ -9,17 +9,6 @@ pub fn simplified(skeleton: &Expr) -> Expr {
     skeleton.rewrite(&mut tidy)
 }
 
-/// The formula in the operators that NuSMV has.
-pub fn without_weak_until(formula: &Expr) -> Expr {
-    formula.rewrite(&mut |node| match (temporal(&node), node.args()) {
-        (Some((quantifier @ (None | Some(Quantifier::Exists)), WeakUntil)), [hold, goal]) => {
-            let reaches = node.temporal(quantifier, Until, [hold.clone(), goal.clone()]);
-            node.beside(Op::Or, [reaches, node.temporal(quantifier, Always, [hold.clone()])])
-        }
-        _ => node,
-    })
-}
-
 fn temporal(expr: &Expr) -> Option<(Option<Quantifier>, Modality)> {
     match *expr.op() {
         Op::Temporal(Temporal { quantifier, modality, window: None }) => Some((quantifier, modality)),

@@ -3,6 +3,7 @@
 
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 use serde::{Serialize, Serializer};
@@ -47,7 +48,7 @@ pub enum Content<'a> {
     Blank,
     /// The row stands for steps that differ.
     Elided,
-    /// A list of changes.
+    /// A list of changes, or the time.
     Words(String),
 }
 
@@ -68,7 +69,12 @@ impl<'a> Diagram<'a> {
     pub fn of(run: &'a Run, caption: &'a str, shows_all: bool) -> Diagram<'a> {
         let signals = shown_signals(run, shows_all);
         let lists_changes = signals.len() > MAX_COLUMNS;
-        let columns = if lists_changes { vec!["changes"] } else { signals.iter().map(Column::name).collect() };
+
+        let mut columns = if lists_changes { vec!["changes"] } else { signals.iter().map(Column::name).collect() };
+        let width = columns.len();
+        if run.times().is_some() {
+            columns.insert(0, "time (s)");
+        }
 
         let mut stretches = alike_steps(run, &signals);
         if !shows_all {
@@ -79,15 +85,21 @@ impl<'a> Diagram<'a> {
         let mut rows = Vec::new();
         for stretch in stretches {
             let first = *stretch.steps.start();
-            let cells = if stretch.is_elided {
-                vec![Content::Elided; columns.len()]
+            let last = *stretch.steps.end();
+
+            let mut cells = if stretch.is_elided {
+                vec![Content::Elided; width]
             } else if lists_changes {
                 vec![Content::Words(changes(&signals, first, most_changes))]
             } else {
                 signals.iter().map(|signal| signal.at(first).map_or(Content::Blank, Content::Value)).collect()
             };
+            if let Some(times) = run.times() {
+                cells.insert(0, Content::Words(from_to(seconds(times[first]), seconds(times[last]))));
+            }
+
             rows.push(Row {
-                steps: from_to(first, *stretch.steps.end()),
+                steps: from_to(first, last),
                 cells,
                 marks: Marks::at(run, first),
                 in_loop: run.is_in_loop(first),
@@ -159,6 +171,12 @@ fn without_middle(run: &Run, stretches: Vec<Stretch>) -> Vec<Stretch> {
 
 fn from_to<T: Display + PartialEq>(first: T, last: T) -> String {
     if first == last { first.to_string() } else { format!("{first}-{last}") }
+}
+
+/// A time in seconds, with as many decimals as it needs.
+fn seconds(time: Duration) -> String {
+    let exact = format!("{}.{:09}", time.as_secs(), time.subsec_nanos());
+    exact.trim_end_matches('0').trim_end_matches('.').to_string()
 }
 
 /// Names the signals that take a new value at `step`, but at most `most` of them.

@@ -1,7 +1,8 @@
-//! Traces for waveform viewers, as a value change dump (IEEE 1364). Each run has a scope of its own, and a step takes
-//! one unit of time.
+//! Traces for waveform viewers, as a value change dump (IEEE 1364). Each run has a scope of its own. Its steps begin
+//! at its times, or take a second each if it has none.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -32,40 +33,115 @@ struct Wave<'a> {
     code: usize,
 }
 
-pub fn write(report: &ReportView<'_>, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "$version specpat $end")?;
-    writeln!(out, "$timescale 1 s $end")?;
+/// A run, while its changes are written.
+struct Playback<'a> {
+    waves: Vec<Wave<'a>>,
+    /// The tick at which each step begins, and then the one at which the run ends.
+    ticks: Vec<u128>,
+    /// The step that comes next.
+    step: usize,
+}
 
-    let mut waves = Vec::new();
-    for (scope, run) in scopes(report) {
+/// The length of a tick.
+#[derive(Clone, Copy)]
+struct Unit {
+    name: &'static str,
+    nanoseconds: u128,
+}
+
+/// From the longest to the shortest.
+const UNITS: [Unit; 4] = [
+    Unit { name: "s", nanoseconds: 1_000_000_000 },
+    Unit { name: "ms", nanoseconds: 1_000_000 },
+    Unit { name: "us", nanoseconds: 1_000 },
+    Unit { name: "ns", nanoseconds: 1 },
+];
+
+pub fn write(report: &ReportView<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let scopes = scopes(report);
+    let unit = longest_exact_unit(&scopes);
+    writeln!(out, "$version specpat $end")?;
+    writeln!(out, "$timescale 1 {} $end", unit.name)?;
+
+    let mut playbacks = Vec::new();
+    let mut code = 0;
+    for (scope, run) in scopes {
         writeln!(out, "$scope module {scope} $end")?;
+        let mut waves = Vec::new();
         for (name, source) in sources(run) {
-            let wave = Wave { run, kind: source.kind(run), source, code: waves.len() };
+            let wave = Wave { run, kind: source.kind(run), source, code };
             wave.declare(&name, out)?;
             waves.push(wave);
+            code += 1;
         }
         writeln!(out, "$upscope $end")?;
+        playbacks.push(Playback { waves, ticks: ticks(run, unit), step: 0 });
     }
     writeln!(out, "$enddefinitions $end")?;
 
-    write_changes(waves, out)
+    write_changes(playbacks, out)
 }
 
-fn write_changes(mut waves: Vec<Wave<'_>>, out: &mut dyn Write) -> io::Result<()> {
-    for step in 0.. {
-        writeln!(out, "#{step}")?;
-        for wave in &waves {
+fn longest_exact_unit(scopes: &[(String, &Run)]) -> Unit {
+    let times = || scopes.iter().filter_map(|(_, run)| run.times()).flatten();
+    let is_exact = |unit: &Unit| times().all(|time| time.as_nanos().is_multiple_of(unit.nanoseconds));
+
+    UNITS.into_iter().find(is_exact).expect("every time is a whole number of nanoseconds")
+}
+
+/// The tick at which each step of a run begins, and then the one at which it ends.
+fn ticks(run: &Run, unit: Unit) -> Vec<u128> {
+    let tick = |time: Duration| time.as_nanos() / unit.nanoseconds;
+    let Some(times) = run.times() else {
+        return (0..=run.length()).map(|step| tick(Duration::from_secs(step as u64))).collect();
+    };
+
+    // No time says when the last step ends, so it is shown for as long as the one before it.
+    let mut ticks: Vec<u128> = times.iter().copied().map(tick).collect();
+    let end = match ticks[..] {
+        [] => 0,
+        [only] => only + 1,
+        [.., before, last] => last + (last - before).max(1),
+    };
+    ticks.push(end);
+    ticks
+}
+
+/// Writes the changes of all the runs together, in the order of time.
+fn write_changes(mut playbacks: Vec<Playback<'_>>, out: &mut dyn Write) -> io::Result<()> {
+    let mut now = Some(0);
+    while let Some(tick) = now {
+        writeln!(out, "#{tick}")?;
+        for playback in &mut playbacks {
+            while playback.next_tick() == Some(tick) {
+                playback.write_step(out)?;
+            }
+        }
+
+        playbacks.retain(|playback| !playback.waves.is_empty());
+        now = playbacks.iter().filter_map(Playback::next_tick).min();
+    }
+    Ok(())
+}
+
+impl Playback<'_> {
+    fn next_tick(&self) -> Option<u128> {
+        self.ticks.get(self.step).copied()
+    }
+
+    /// Writes what changes at the next step, and drops the waves that end there.
+    fn write_step(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let step = self.step;
+        for wave in &self.waves {
             if step == 0 || wave.at(step) != wave.at(step - 1) {
                 wave.write_value(step, out)?;
             }
         }
 
-        waves.retain(|wave| wave.at(step).is_some());
-        if waves.is_empty() {
-            break;
-        }
+        self.waves.retain(|wave| wave.at(step).is_some());
+        self.step += 1;
+        Ok(())
     }
-    Ok(())
 }
 
 /// Every run of the report, with a name that no other has.

@@ -2,7 +2,9 @@
 
 mod form;
 mod read;
+mod read_run;
 mod write;
+mod write_run;
 
 pub use self::form::FORMAT_VERSION;
 pub(crate) use self::form::{Word, name_of};

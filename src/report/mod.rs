@@ -14,8 +14,8 @@
 //! What it finds is an `Option`. Every result starts with `None`, which is shown as `unknown` and never passes.
 
 mod analyze;
-mod cell;
 mod check;
+mod column;
 mod crosscheck;
 mod diff;
 mod finding;
@@ -36,8 +36,8 @@ mod verify;
 mod whole;
 
 pub use self::analyze::{AnalyzeOverall, Analyzed, Consistency, Standing};
-pub(crate) use self::cell::Cell;
 pub use self::check::{Answer, CheckOverall, CheckedProperty, PropertyKind};
+pub(crate) use self::column::{Cell, Column};
 pub use self::crosscheck::{Agreement, Crosschecked};
 pub use self::diff::{Change, Compared, EntryKind};
 pub use self::finding::Finding;
@@ -51,7 +51,6 @@ pub(crate) use self::place::clipped;
 pub use self::place::{Place, Quote};
 pub use self::problem::{Problem, ProblemKind};
 pub use self::remark::{Remark, RemarkKind};
-pub(crate) use self::run::Column;
 pub use self::run::Run;
 pub use self::shard::Shard;
 pub use self::status::Status;

@@ -1,183 +1,105 @@
-//! A run, by name.
+//! A run as a report shows it: a trace, with what is known about the part that it plays.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use indexmap::IndexMap;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use specpat_engine::model::{Model, Trace, Value};
+use specpat_engine::model::Trace;
 use specpat_engine::syntax::VarId;
 use specpat_engine::syntax::ast::Role;
 
-use super::cell::Cell;
+use super::column::{Column, Condition};
 use super::mark::Mark;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
-enum Stored {
-    Bool(bool),
-    Int(i64),
-    Text(Arc<str>),
-}
-
-/// Values by step. In JSON it is a list with one object per step.
-#[derive(Clone, Debug, Default)]
-struct Table {
-    names: Vec<Arc<str>>,
-    rows: Vec<Vec<Stored>>,
-}
-
-impl Table {
-    fn new(model: &Model, variables: Vec<VarId>, steps: &[Vec<Value>]) -> Table {
-        let cell = |value: &Value| match value {
-            Value::Bool(truth) => Stored::Bool(*truth),
-            Value::Int(number) => Stored::Int(*number),
-            Value::Symbol(symbol) => Stored::Text(model.symbol(*symbol).clone()),
-            Value::Word(word) => Stored::Text(word.to_string().into()),
-        };
-        let rows = steps.iter().map(|step| variables.iter().map(|var| cell(&step[var.index()])).collect()).collect();
-        Table { names: variables.iter().map(|&var| model.variable(var).name.clone()).collect(), rows }
-    }
-
-    fn is_empty(&self) -> bool {
-        self.names.is_empty()
-    }
-}
-
-impl Serialize for Table {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        struct Row<'a>(&'a [Arc<str>], &'a [Stored]);
-        impl Serialize for Row<'_> {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_map(self.0.iter().zip(self.1))
-            }
-        }
-        serializer.collect_seq(self.rows.iter().map(|row| Row(&self.names, row)))
-    }
-}
-
-impl<'de> Deserialize<'de> for Table {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Table, D::Error> {
-        let steps = Vec::<IndexMap<Arc<str>, Stored>>::deserialize(deserializer)?;
-        let names: Vec<Arc<str>> = steps.first().map(|first| first.keys().cloned().collect()).unwrap_or_default();
-        if !steps.iter().all(|step| step.keys().eq(&names)) {
-            return Err(serde::de::Error::custom("the steps of a trace must have the same variables"));
-        }
-        Ok(Table { names, rows: steps.into_iter().map(|step| step.into_values().collect()).collect() })
-    }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+/// A [`Trace`], with a choice of its variables and with notes on its steps.
+#[derive(Clone, Debug)]
 pub struct Run {
-    steps: Table,
-    /// The inputs of the move that leaves each step.
-    #[serde(skip_serializing_if = "Table::is_empty")]
-    inputs: Table,
-    #[serde(rename = "loop")]
-    loop_start: Option<usize>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    drifting: Vec<Arc<str>>,
-    /// The truth of those conditions of the requirement that no single variable shows.
-    #[serde(skip_serializing_if = "Table::is_empty")]
-    conditions: Table,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// This is boxed so that the many results without a run stay small.
+    trace: Box<Trace>,
+    /// The variables that are shown at every step.
+    state: Vec<VarId>,
+    /// The variables that are shown at the steps that a move leaves.
+    inputs: Vec<VarId>,
+    conditions: Vec<Condition>,
+    /// The steps that play a part in the requirement.
     pub marks: Vec<Mark>,
-    /// The variables that the requirement reads.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// The names of the variables that the requirement reads. A short table has only these, if there are any.
     pub focus: Vec<Arc<str>>,
     /// What the run shows, where that is not a failure.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub caption: Option<String>,
 }
 
 impl Run {
-    pub fn new(model: &Model, trace: &Trace) -> Run {
-        let (inputs, state) = model.variable_ids().partition(|&var| model.variable(var).role == Role::Input);
-        let moves = trace.steps.len() - usize::from(trace.loop_start.is_none());
-        Run { inputs: Table::new(model, inputs, &trace.steps[..moves]), ..Run::of(model, trace, state) }
+    /// Shows all the variables of a trace. The inputs are shown apart, since they belong to the moves.
+    pub fn new(trace: &Trace) -> Run {
+        let signature = &trace.signature;
+        let (inputs, state) = signature.variable_ids().partition(|&var| signature.variable(var).role == Role::Input);
+
+        Run::showing(trace.clone(), state, inputs)
     }
 
-    /// The run of these variables only.
-    pub fn of(model: &Model, trace: &Trace, variables: Vec<VarId>) -> Run {
+    /// Shows only these variables of a trace, each at every step.
+    pub fn of(trace: &Trace, variables: impl IntoIterator<Item = VarId>) -> Run {
+        Run::showing(trace.clone(), variables.into_iter().collect(), Vec::new())
+    }
+
+    pub(super) fn showing(trace: Trace, state: Vec<VarId>, inputs: Vec<VarId>) -> Run {
         Run {
-            steps: Table::new(model, variables, &trace.steps),
-            loop_start: trace.loop_start,
-            drifting: trace.drifting.iter().map(|&var| model.variable(var).name.clone()).collect(),
-            ..Run::default()
+            trace: Box::new(trace),
+            state,
+            inputs,
+            conditions: Vec::new(),
+            marks: Vec::new(),
+            focus: Vec::new(),
+            caption: None,
         }
     }
 
     /// Shows a condition beside the variables. `truth` gives its value at a step, if it has one there.
     pub fn add_condition(&mut self, name: &str, truth: impl Fn(usize) -> Option<bool>) {
-        self.conditions.names.push(name.into());
-        self.conditions.rows.resize(self.steps.rows.len(), Vec::new());
-        for (step, row) in self.conditions.rows.iter_mut().enumerate() {
-            row.push(truth(step).map_or_else(|| Stored::Text("?".into()), Stored::Bool));
-        }
+        let truth = (0..self.length()).map(truth).collect();
+        self.conditions.push(Condition { name: name.to_string(), truth });
     }
 
+    /// The same run, with a sentence on what it shows.
     pub fn captioned(self, caption: &str) -> Run {
         Run { caption: Some(caption.to_string()), ..self }
     }
-}
 
-impl Run {
+    /// The values. A run that was read from JSON has only the variables that were shown, and its words are symbols.
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
     pub(crate) fn length(&self) -> usize {
-        self.steps.rows.len()
+        self.trace.steps.len()
+    }
+
+    pub(crate) fn times(&self) -> Option<&[Duration]> {
+        self.trace.times.as_deref()
     }
 
     pub(crate) fn loop_start(&self) -> Option<usize> {
-        self.loop_start
+        self.trace.loop_start
     }
 
     pub(crate) fn is_in_loop(&self, step: usize) -> bool {
-        self.loop_start.is_some_and(|start| step >= start)
+        self.trace.loop_start.is_some_and(|start| step >= start)
     }
 
+    /// The names of the variables that do not repeat with the loop.
     pub(crate) fn drifting(&self) -> impl Iterator<Item = &str> {
-        self.drifting.iter().map(|name| &**name)
+        self.trace.drifting.iter().map(|&var| &*self.trace.signature.variable(var).name)
     }
 
     pub(crate) fn state(&self) -> impl Iterator<Item = Column<'_>> {
-        self.steps.columns()
+        self.state.iter().map(|&var| Column::Variable { trace: &self.trace, var, length: self.length() })
     }
 
     pub(crate) fn inputs(&self) -> impl Iterator<Item = Column<'_>> {
-        self.inputs.columns()
+        self.inputs.iter().map(|&var| Column::Variable { trace: &self.trace, var, length: self.trace.moves() })
     }
 
     pub(crate) fn conditions(&self) -> impl Iterator<Item = Column<'_>> {
-        self.conditions.columns()
-    }
-}
-
-impl Table {
-    fn columns(&self) -> impl Iterator<Item = Column<'_>> {
-        (0..self.names.len()).map(|index| Column { table: self, index })
-    }
-}
-
-/// One variable or condition along a run.
-#[derive(Clone, Copy)]
-pub(crate) struct Column<'a> {
-    table: &'a Table,
-    index: usize,
-}
-
-impl<'a> Column<'a> {
-    pub fn name(&self) -> &'a str {
-        &self.table.names[self.index]
-    }
-
-    pub fn at(&self, step: usize) -> Option<Cell<'a>> {
-        Some(match &self.table.rows.get(step)?[self.index] {
-            Stored::Bool(truth) => Cell::Bool(*truth),
-            Stored::Int(number) => Cell::Int(*number),
-            Stored::Text(text) => Cell::Text(text),
-        })
-    }
-
-    pub fn changes_at(&self, step: usize) -> bool {
-        step == 0 || self.at(step) != self.at(step - 1)
+        self.conditions.iter().map(Column::Condition)
     }
 }

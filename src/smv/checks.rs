@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::time::Duration;
 
-use specpat_engine::model::{Influence, Logic, Property};
+use specpat_engine::model::{Logic, Property};
 use specpat_engine::syntax::ast::Kind;
 use specpat_engine::syntax::{Style, print};
-use specpat_engine::{Distance, Engine, Stop, Verdict};
+use specpat_engine::{Distance, Engine, Examination, Stop, Verdict};
 
-use super::session::{Done, Loaded, Session, warn};
+use super::session::{Done, Loaded, Session, budget, warn};
 use super::traces::Stored;
 use crate::report::Place;
 
@@ -44,48 +44,46 @@ impl Session {
         let mut wanted: Vec<usize> = (0..entries.len()).filter(is_wanted).collect();
         wanted.sort_by_key(|&at| entries[at].property.kind);
         if by_cone && wanted.len() > 1 {
-            let readings: Vec<_> =
-                entries.iter().map(|entry| checker.model_mut().reading_of(&entry.property)).collect();
-            let (model, influence) = (checker.model(), Influence::new(checker.model()));
-            wanted.sort_by_cached_key(|&at| {
-                let cone = influence.cone(model.fairness_conditions().chain(&readings[at].0)).into_iter();
-                (
-                    entries[at].property.kind,
-                    cone.filter(|&var| model.variable(var).domain.only_value().is_none()).count() + readings[at].1,
-                )
-            });
+            let cone_size = checker.model().cone_size();
+            wanted.sort_by_cached_key(|&at| (entries[at].property.kind, cone_size(&entries[at].property)));
         }
         Ok(wanted)
     }
 
     /// Says once where NuSMV's "is true" would mislead.
-    fn examine(&mut self, about_runs: bool, is_bounded: bool) -> Done {
-        self.go()?;
-        let Session { loaded: Some(Loaded { checker, examined, .. }), sources, .. } = self else { return Ok(()) };
-        let places =
-            |spans: &[_]| spans.iter().map(|&span| Place::of(span, sources).to_string()).collect::<Vec<_>>().join(", ");
-        checker.options_mut().timeout = is_bounded.then_some(BOUNDED_PATIENCE);
-        if !std::mem::replace(&mut examined[0], true)
-            && let Ok(Some(spans)) = checker.missing_start()
-        {
+    fn examine(&mut self, level: Examination, is_bounded: bool) -> Done {
+        let Loaded { checker, examined, .. } = self.go()?;
+        let before = *examined;
+        if before >= Some(level) {
+            return Ok(());
+        }
+        let mut budget = budget();
+        if is_bounded {
+            budget.timeout = Some(BOUNDED_PATIENCE);
+        }
+        let health = checker.health_within(level, &budget);
+        *examined = Some(if health.lacks_start() { Examination::Runs } else { level });
+
+        let places = |spans: &[_]| {
+            spans.iter().map(|&span| Place::of(span, &self.sources).to_string()).collect::<Vec<_>>().join(", ")
+        };
+        if let Ok(Some(blockers)) = &health.missing_start {
             warn(format!(
                 "the model has no initial state, so every property holds. The constraints at {} rule each one out.",
-                places(&spans)
+                places(blockers)
             ));
-            examined[1] = true;
+            return Ok(());
         }
-        if about_runs && !std::mem::replace(&mut examined[1], true) {
-            if let Ok(Some(dead_end)) = checker.dead_end() {
-                let (steps, blockers) = (dead_end.run.trace().steps.len() - 1, places(&dead_end.blockers));
-                warn(format!(
-                    "the model can get stuck after {steps} step(s), blocked by {blockers}. CTL and LTL properties ignore the runs that end so; `specpat check` shows one."
-                ));
-            }
-            if checker.has_fair_path() == Ok(false) {
-                warn("the model has no infinite fair run, so every CTL and LTL property holds.");
-            }
+        if let Some(dead_end) = health.known_dead_end() {
+            let steps = dead_end.run.trace().moves();
+            let blockers = places(&dead_end.blockers);
+            warn(format!(
+                "the model can get stuck after {steps} step(s), blocked by {blockers}. CTL and LTL properties ignore the runs that end so; `specpat check` shows one."
+            ));
         }
-        checker.options_mut().timeout = None;
+        if health.has_run == Some(Ok(false)) {
+            warn("the model has no infinite fair run, so every CTL and LTL property holds.");
+        }
         Ok(())
     }
 
@@ -108,13 +106,12 @@ impl Session {
         let mut undecided = None;
         for batch in tasks.chunk_by(|a, b| engine(a.1) == engine(b.1)) {
             let engine = engine(batch[0].1);
-            self.examine(batch.iter().any(|task| task.1 != Logic::Invariant), engine.is_some())?;
+            let is_about_runs = batch.iter().any(|task| task.1 != Logic::Invariant);
+            self.examine(if is_about_runs { Examination::Runs } else { Examination::Start }, engine.is_some())?;
             let wants_traces = self.settings.is_on("counter_examples");
             let Loaded { checker, entries, .. } = self.go()?;
-            let options = checker.options_mut();
-            (options.engine, options.always_loop) = (engine, wants_traces && engine.is_none());
-            let verdicts = checker.check(&batch.iter().map(|task| entries[task.0].query.clone()).collect::<Vec<_>>());
-            checker.options_mut().engine = None;
+            let how = specpat_engine::Method { engine, always_loop: wants_traces && engine.is_none() };
+            let verdicts = checker.check_by(how, batch.iter().map(|task| &entries[task.0].query));
             for (&(number, _), verdict) in batch.iter().zip(verdicts) {
                 undecided =
                     undecided.or(self.announce(number, verdict, engine.map_or(Method::Complete, |_| method), out)?);

@@ -79,7 +79,7 @@ impl Session {
     /// With no `roles`, all variables are shown.
     pub fn show_variables(&mut self, roles: &[Role], out: &mut dyn Write) -> Done {
         let model = self.go()?.checker.model();
-        let with_role = |role| model.variables.iter().filter(move |variable| variable.role == role);
+        let with_role = |role| model.variables().iter().filter(move |variable| variable.role == role);
         let is_shown = |role: &Role| roles.is_empty() || roles.contains(role);
         for (role, name) in [(Role::Input, "Input"), (Role::State, "State"), (Role::Frozen, "Frozen")]
             .into_iter()
@@ -90,7 +90,7 @@ impl Session {
             with_role(role).for_each(|variable| *counts.entry(domain_text(model, &variable.domain)).or_default() += 1);
             counts.iter().try_for_each(|(domain, count)| writeln!(out, "{count:5}: {domain}"))?;
         }
-        for variable in model.variables.iter().filter(|variable| is_shown(&variable.role)) {
+        for variable in model.variables().iter().filter(|variable| is_shown(&variable.role)) {
             writeln!(out, "  {} : {}", variable.name, domain_text(model, &variable.domain))?;
         }
         let [frozen, input, state] = [Role::Frozen, Role::Input, Role::State]
@@ -118,7 +118,7 @@ impl Session {
                 Some(None) => break,
                 found => found.flatten().map(|(_, state)| Vec::clone(state)),
             };
-            for step in checker.stepper(None).moves(from.as_deref(), None, usize::MAX)?? {
+            for step in checker.stepper(None).moves(from.as_deref(), None, usize::MAX)? {
                 states
                     .entry(variables.iter().map(|var| step.to[var.index()].clone()).collect::<Vec<_>>())
                     .or_insert(step.to);
@@ -140,7 +140,9 @@ impl Session {
             Some(state) => {
                 writeln!(out, "The transition relation is not total. A state without\nsuccessors is:")?;
                 write_state(checker.model(), &state, "", out)?;
-                match checker.dead_end()?.and_then(|found| found.run.trace().steps.last().cloned()) {
+                let dead_end =
+                    checker.health(specpat_engine::Examination::DeadEnds).dead_end.expect("it was looked for")?;
+                match dead_end.and_then(|found| found.run.trace().steps.last().cloned()) {
                     Some(state) => {
                         writeln!(out, "The transition relation is not deadlock-free.\nA deadlock state is:")?;
                         write_state(checker.model(), &state, "", out)?;

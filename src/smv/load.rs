@@ -65,9 +65,16 @@ fn renumbered(domain: &Domain, bit: u32) -> Option<u32> {
     if let Domain::Word { .. } = domain { Some(bit) } else { (domain.bits() as u32).checked_sub(bit + 1) }
 }
 
-/// Applies an order file. Returns the names in it that the model does not have.
-pub fn read_order(path: &Path, checker: &mut Checker, sources: &mut Sources) -> Result<Vec<String>, BadInput> {
-    let ((file, _), model) = (input::read(path, sources)?, checker.model());
+/// The contents of an order file.
+pub struct Order {
+    /// Variables, or single bits of them.
+    pub known: Vec<(VarId, Option<u32>)>,
+    /// The names that the model does not have.
+    pub unknown: Vec<String>,
+}
+
+pub fn read_order(path: &Path, model: &Model, sources: &mut Sources) -> Result<Order, BadInput> {
+    let (file, _) = input::read(path, sources)?;
     let ids: FxHashMap<&str, VarId> = model.variable_ids().map(|var| (&*model.variable(var).name, var)).collect();
     let (mut order, mut unknown) = (Vec::new(), Vec::new());
     for name in sources
@@ -86,8 +93,7 @@ pub fn read_order(path: &Path, checker: &mut Checker, sources: &mut Sources) -> 
             None => unknown.push(name.to_string()),
         }
     }
-    checker.set_variable_order(&order);
-    Ok(unknown)
+    Ok(Order { known: order, unknown })
 }
 
 pub fn order_text(checker: &Checker) -> String {

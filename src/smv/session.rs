@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use specpat_engine::model::{Formula, Logic, Model, Property};
-use specpat_engine::source::{Diagnostic, Sources};
+use specpat_engine::source::{Diagnostic, Diagnostics, Sources};
 use specpat_engine::syntax::ast::Kind;
 use specpat_engine::syntax::{Origin, parse_expression, parse_property};
-use specpat_engine::{Checker, Options, Query, Stop};
+use specpat_engine::{Budget, Checker, Error, Examination, Options, Query, Stop};
 
 use super::load;
 use super::settings::Settings;
@@ -30,9 +30,18 @@ macro_rules! fails_with {
 }
 fails_with!(
     BadInput => std::convert::identity, String => std::convert::identity, &str => str::to_string,
-    Vec<Diagnostic> => std::convert::identity, Box<Diagnostic> => std::convert::identity,
+    Diagnostics => std::convert::identity, Box<Diagnostic> => std::convert::identity,
     io::Error => |error: io::Error| error.to_string(), Stop => |stop: Stop| stop.to_string()
 );
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        match error {
+            Error::Invalid(errors) => errors.into(),
+            Error::Stopped(stop) => stop.into(),
+        }
+    }
+}
 
 pub struct Entry {
     pub property: Property,
@@ -49,8 +58,8 @@ pub struct Loaded {
     pub traces: Vec<Stored>,
     /// The trace and the step that simulation goes on from.
     pub current: Option<(usize, usize)>,
-    /// Whether the warnings about initial states, and about runs, have been considered.
-    pub examined: [bool; 2],
+    /// How far the model has been examined for faults to warn about.
+    pub examined: Option<Examination>,
 }
 
 pub struct Session {
@@ -59,6 +68,10 @@ pub struct Session {
     /// A model that has been read, but not yet built.
     read: Option<Model>,
     pub loaded: Option<Loaded>,
+}
+
+pub fn budget() -> Budget {
+    Budget { max_memory: crate::machine::default_memory_limit(), ..Budget::default() }
 }
 
 pub fn warn(message: impl std::fmt::Display) {
@@ -91,17 +104,22 @@ impl Session {
         }
         if let Some(model) = self.read.take() {
             let properties = model.properties.clone();
-            let options =
-                Options { always_loop: true, max_memory: crate::cli::default_memory_limit(), ..Options::default() };
-            let mut checker = Checker::new(model, options)?;
+            let mut options = Options { budget: budget(), ..Options::default() };
             if let Some(path) = self.settings.get("input_order_file") {
-                let unknown = load::read_order(Path::new(path), &mut checker, &mut self.sources)?;
-                unknown.iter().for_each(|name| warn(format!("`{name}` is in {path}, but not in the model")));
+                let order = load::read_order(Path::new(path), &model, &mut self.sources)?;
+                for name in order.unknown {
+                    warn(format!("`{name}` is in {path}, but not in the model"));
+                }
+                options.variable_order = order.known;
             }
+
+            let mut checker = Checker::new(model, options)?;
             let queries = checker.prepare(properties.iter().map(|property| &property.formula))?;
-            let entries =
-                properties.into_iter().zip(queries).map(|(property, query)| Entry::new(property, query)).collect();
-            self.loaded = Some(Loaded { checker, entries, traces: Vec::new(), current: None, examined: [false; 2] });
+            let entries = properties
+                .into_iter()
+                .map(|property| Entry::new(queries[&property.formula].clone(), property))
+                .collect();
+            self.loaded = Some(Loaded { checker, entries, traces: Vec::new(), current: None, examined: None });
         }
         self.loaded.as_mut().ok_or_else(|| "there is no model".into())
     }
@@ -110,16 +128,16 @@ impl Session {
     pub fn add_property(&mut self, kind: Kind, text: &str) -> Done<usize> {
         let written = parse_property(kind, text, Origin::At(self.sources.add("<command line>", text), 0))?;
         let Loaded { checker, entries, .. } = self.go()?;
-        let property = checker.model_mut().property(&written)?;
-        let query = checker.prepare([&property.formula])?.swap_remove(0);
-        entries.push(Entry::new(property, query));
+        let property = checker.model().signature().property(&written)?;
+        let query = checker.prepare([&property.formula])?[&property.formula].clone();
+        entries.push(Entry::new(query, property));
         Ok(entries.len() - 1)
     }
 
     /// A constraint that was typed in. With `about_next`, it is read in the state that a step enters.
     pub fn constraint(&mut self, text: &str, about_next: bool) -> Done<Formula> {
         let written = parse_expression(text, Origin::At(self.sources.add("<command line>", text), 0))?;
-        let model = self.go()?.checker.model_mut();
+        let model = self.go()?.checker.model().signature();
         let formula = model.formula(&written, Logic::Invariant)?;
         let reads_inputs = model.first_use(formula.expr(), specpat_engine::model::Uses::INPUT).is_some();
         if !about_next || reads_inputs {
@@ -153,7 +171,7 @@ impl Session {
 }
 
 impl Entry {
-    fn new(property: Property, query: Query) -> Entry {
+    fn new(query: Query, property: Property) -> Entry {
         Entry { property, query, status: "Unchecked".to_string(), trace: None }
     }
 }

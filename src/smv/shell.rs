@@ -135,7 +135,7 @@ impl<'a> Shell<'a> {
             .and_then(|found| Line::from_arg_matches(&found))
         {
             Err(error) if error.kind() == clap::error::ErrorKind::InvalidSubcommand => {
-                let advice = specpat_engine::source::did_you_mean(
+                let advice = specpat_engine::spelling::did_you_mean(
                     &words[0],
                     self.grammar.get_subcommands().map(clap::Command::get_name),
                 );

@@ -30,7 +30,7 @@ impl Session {
         let checker = &mut self.go()?.checker;
         let seed = choice.random.then(|| fastrand::u64(..));
         let mut moves =
-            checker.stepper(seed).moves(from, constraint, if choice.interactive { MAX_OFFERED + 1 } else { 1 })??;
+            checker.stepper(seed).moves(from, constraint, if choice.interactive { MAX_OFFERED + 1 } else { 1 })?;
         if !choice.interactive || moves.is_empty() {
             return Ok(moves.pop());
         }
@@ -45,7 +45,7 @@ impl Session {
             writeln!(out, "\n  ================= State =================\n  {number}) -------------------------")?;
             write_state(model, &step.to, "  ", out)?;
             let inputs = model
-                .variables
+                .variables()
                 .iter()
                 .zip(&step.from)
                 .filter(|(variable, _)| variable.role == specpat_engine::syntax::ast::Role::Input);
@@ -72,9 +72,12 @@ impl Session {
         let start = self
             .choose(None, constraint.as_ref(), &command.choice, ask, out)?
             .ok_or("no initial state satisfies the constraints")?;
-        let Loaded { traces, current, .. } = self.go()?;
+        let Loaded { checker, traces, current, .. } = self.go()?;
         let index = traces.len();
-        traces.push(Stored { trace: Trace { steps: vec![start.to], ..Trace::default() }, description: SIMULATION });
+        traces.push(Stored {
+            trace: Trace::new(checker.model().signature().clone(), vec![start.to], None),
+            description: SIMULATION,
+        });
         *current = Some((index, 0));
         if command.verbose { self.write_trace(index, Some(Plugin::Changes), None, out) } else { Ok(()) }
     }
@@ -104,11 +107,11 @@ impl Session {
             };
             run.splice(run.len() - 1.., [from, to]);
         }
-        let Loaded { traces, current, .. } = self.go()?;
+        let Loaded { checker, traces, current, .. } = self.go()?;
         *current = Some((index, run.len() - 1));
         traces.splice(
             index..traces.len().min(index + 1),
-            [Stored { trace: Trace { steps: run, ..Trace::default() }, description: SIMULATION }],
+            [Stored { trace: Trace::new(checker.model().signature().clone(), run, None), description: SIMULATION }],
         );
         let plugin = [(command.verbose, Plugin::Everything), (command.print, Plugin::Changes)]
             .into_iter()

@@ -57,14 +57,14 @@ impl<'a> Listing<'a> {
     pub fn new(model: &'a Model, stored: &'a Stored, number: usize, with_defines: bool) -> Listing<'a> {
         let Stored { trace, description } = stored;
         let defines: Vec<_> =
-            model.defines.iter().filter(|define| with_defines && !define.is_parameter && !define.is_set).collect();
+            model.defines().iter().filter(|define| with_defines && !define.is_parameter && !define.is_set).collect();
         let part = |uses: Uses| match (uses.any_of(Uses::INPUT | Uses::NEXT), uses.any_of(Uses::STATE)) {
             (false, _) => Part::State,
             (true, true) => Part::Mixed,
             (true, false) => Part::Input,
         };
         let variables = model
-            .variables
+            .variables()
             .iter()
             .map(|found| (&*found.name, if found.role == Role::Input { Part::Input } else { Part::State }));
         let names: Vec<(&str, Part)> =

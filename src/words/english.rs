@@ -14,7 +14,7 @@ const MAX_LENGTH: usize = 16_000_000;
 /// What an entry demands, in one sentence.
 pub fn meaning(entry: &Entry) -> String {
     match &entry.body {
-        Body::Pattern { forms, .. } => forms.meaning.fill(|hole| entry.quoted(hole)),
+        Body::Pattern { templates, .. } => templates.meaning.fill(|hole| entry.quoted(hole)),
         Body::Raw { ltl, ctl } => {
             let mut clauses = Vec::new();
             if let Some(ltl) = ltl {

@@ -1,9 +1,10 @@
 //! Reads values out of YAML nodes, noting every error and going on.
 
-use specpat_engine::source::{Diagnostic, Span, did_you_mean};
-use specpat_engine::syntax::{Expr, Op, parse_condition};
+use specpat_engine::source::{Checked, Diagnostic, Span};
+use specpat_engine::spelling::did_you_mean;
+use specpat_engine::syntax::{Expr, Op, parse_condition, parse_expression};
 
-use super::{Node, QUOTE_IT, Text, Value};
+use super::node::{Node, QUOTE_IT, Text, Value};
 
 #[derive(Default)]
 pub struct Reader {
@@ -34,6 +35,16 @@ impl Reader {
     pub fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
         self.errors.push(error);
         None
+    }
+
+    /// The value, or else nothing, with the errors noted.
+    pub fn checked<T>(&mut self, result: Checked<T>) -> Option<T> {
+        result.map_err(|errors| self.errors.extend(errors)).ok()
+    }
+
+    /// A key that names a signal or a definition.
+    pub fn name(&mut self, name: &Text) -> Option<Expr> {
+        parse_expression(&name.text, name.origin).map_or_else(|error| self.fail(*error), Some)
     }
 
     pub fn pairs<'a>(&mut self, node: &'a Node, what: &str) -> Option<&'a [(Text, Node)]> {

@@ -1,6 +1,12 @@
 //! What a report says, in each format.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
+use specpat::render::{self, Format};
+use specpat::report::{self, Finding, Report, Run, Subject, Verdict, Verified};
+use specpat_engine::model::{self, Domain, SignatureBuilder, Trace, Variable};
+use specpat_engine::syntax::ast::Role;
 
 use crate::{Folder, Output, specpat, tools, verify};
 
@@ -280,6 +286,122 @@ fn merge_refuses_a_result_that_no_command_gives() {
         let output = merge_one(&result);
         assert!(output.code == 2 && output.stderr.contains("no command gives"), "{result}: {}", output.stderr);
     }
+}
+
+#[test]
+fn a_trace_that_is_read_keeps_all_that_it_says() {
+    let trace = json!({
+        "steps": [{"n": -1, "mode": "off", "w": "0ud2_1"}, {"n": 7, "mode": 2, "w": "0ud2_3"}],
+        "inputs": [{"go": true}, {"go": false}],
+        "loop": 1,
+        "drifting": ["not shown", "n"],
+        "conditions": [{"1 / n > 0": "?"}, {"1 / n > 0": false}],
+        "focus": ["n"],
+        "caption": "Look:",
+    });
+    let written = shown(json!({"trace": trace}), "json");
+    assert!(written.contains(&trace.to_string()), "{written}");
+}
+
+#[test]
+fn merge_refuses_a_trace_that_is_no_run() {
+    let steps = json!([{"a": true}, {"a": false}]);
+    for (trace, message) in [
+        (json!({"steps": [{"a": true}, {"b": true}]}), "the same variables"),
+        (json!({"steps": [{"a": true}, {"a": 1}]}), "a boolean at only some steps"),
+        (json!({"steps": steps, "loop": 2}), "start at one of its steps"),
+        (json!({"steps": steps, "inputs": [{"a": true}]}), "names a variable twice"),
+        (json!({"steps": steps, "inputs": [{"go": true}], "loop": 0}), "inputs for each of its moves"),
+        (json!({"steps": steps, "conditions": [{"c": true}]}), "conditions for each of its steps"),
+        (json!({"steps": steps, "conditions": [{"c": true}, {"c": 1}]}), "must be true, false or"),
+        (json!({"steps": steps, "times": [0]}), "one time for each step"),
+        (json!({"steps": steps, "times": [5, 4]}), "in order"),
+    ] {
+        let output = merge_one(&json!({"id": "A", "verdict": "fails", "trace": trace}));
+        assert!(output.code == 2 && output.stderr.contains(message), "{trace}: {}", output.stderr);
+    }
+}
+
+/// A run of four steps, in which a lamp is on at the second and the third.
+fn lamp_trace() -> Trace {
+    let mut names = SignatureBuilder::default();
+    names.variable(Variable::new("lamp", Domain::Boolean, Role::State));
+    let steps = [false, true, true, false].map(|is_on| vec![model::Value::Bool(is_on)]);
+
+    Trace::new(names.build().unwrap(), steps.to_vec(), None)
+}
+
+fn timed_lamp_trace() -> Trace {
+    lamp_trace().with_times([0, 250, 1500, 10_000].map(Duration::from_millis).to_vec())
+}
+
+/// A report with a failure for each trace.
+fn failures(traces: &[Trace]) -> Report<Verified> {
+    let mut report = Report::default();
+    for trace in traces {
+        let mut result = Verified::new(Subject { id: "A".to_string(), ..Subject::default() }, Verdict::Holds);
+        result.verdict = Some(Verdict::Fails);
+        result.trace = Some(Run::new(trace));
+        report.results.push(result);
+    }
+    report
+}
+
+fn written<R: Finding>(report: &Report<R>, format: Format) -> String {
+    let mut bytes = Vec::new();
+    render::write(report, format, false, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn json_has_times_only_if_the_trace_has_and_merge_reads_them_back() {
+    assert!(!written(&failures(&[lamp_trace()]), Format::Json).contains("times"));
+
+    let json = written(&failures(&[timed_lamp_trace()]), Format::Json);
+    assert!(json.contains(r#""times":[0,250000000,1500000000,10000000000],"loop":null"#), "{json}");
+
+    let folder = Folder::with(&[("r.json", &json)]);
+    let merged = report::merge(&[folder.0.path().join("r.json")]).ok().unwrap();
+    let report::Merged::Verify(Verified { trace: Some(run), .. }) = &merged.results[0] else { panic!("{merged:?}") };
+    assert_eq!(*run.trace(), timed_lamp_trace());
+    assert_eq!(written(&merged, Format::Json), json);
+}
+
+#[test]
+fn tables_show_the_times() {
+    let report = failures(&[timed_lamp_trace()]);
+
+    let text = written(&report, Format::Text);
+    let table = "
+      step  time (s)  lamp
+      0     0         FALSE
+      1-2   0.25-1.5  TRUE
+      3     10        FALSE
+";
+    assert!(text.contains(table), "{text}");
+    assert!(written(&report, Format::Markdown).contains("| 1-2 | 0.25-1.5 | TRUE |"));
+    assert!(written(&report, Format::Html).contains(">0.25-1.5</text>"));
+}
+
+#[test]
+fn waves_change_at_their_times_and_otherwise_each_second() {
+    let waves = written(&failures(&[timed_lamp_trace(), lamp_trace()]), Format::Vcd);
+    let (declarations, changes) = waves.split_once("$enddefinitions $end\n").unwrap();
+
+    assert!(declarations.contains("$timescale 1 ms $end"), "{declarations}");
+    assert_eq!(
+        changes.lines().collect::<Vec<_>>().join(" "),
+        "#0 0v0 0v1 #250 1v0 #1000 1v1 #1500 #2000 #3000 0v1 #4000 xv1 #10000 0v0 #18500 xv0"
+    );
+}
+
+#[test]
+fn steps_at_the_same_time_share_a_timestamp() {
+    let trace = lamp_trace().with_times([7, 7, 9, 9].map(Duration::from_micros).to_vec());
+    let waves = written(&failures(&[trace]), Format::Vcd);
+
+    assert!(waves.contains("$timescale 1 us $end"), "{waves}");
+    assert!(waves.ends_with("#0\n#7\n0v0\n1v0\n#9\n0v0\n#10\nxv0\n"), "{waves}");
 }
 
 fn hostile_reports() -> Folder {

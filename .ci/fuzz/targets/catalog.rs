@@ -18,6 +18,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let dialects =
         [Dialect::Nusmv, Dialect::Spot, Dialect::Spin, Dialect::Prism, Dialect::Uppaal, Dialect::Pat, Dialect::Sva];
     let target = Target { dialect: dialects[bytes.len() % dialects.len()], ..Target::default() };
-    let outcome = workspace.open(&path, None).and_then(|mut catalog| export(&mut catalog, &target, &workspace.sources));
+    let outcome = workspace.open(&path, None).and_then(|catalog| export(&catalog, &target, &workspace.sources));
     assert!(!outcome.map_or_else(|bad| bad.render(&workspace.sources), |exported| exported.text()).is_empty());
 });

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 
 use super::handle::{Bdd, Var};
 use super::store::{self, Cache, Edge, Store};
-use crate::budget::{Budget, Stop};
+use crate::budget::{Meter, Stop};
 use crate::tuning::Tuning;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,7 +77,7 @@ pub struct Manager {
     /// The place of each slot in the order, and the slot at each place.
     pub(super) position_of: Vec<u32>,
     pub(super) slot_at: Vec<u32>,
-    pub(super) budget: Budget,
+    pub(super) budget: Meter,
     pub(super) statistics: Statistics,
     pub(super) limits: Limits,
     next_poll: u64,
@@ -92,7 +92,7 @@ pub(super) const STEP_COST: u64 = 25;
 
 impl Manager {
     /// `order` lists the slots from the top.
-    pub fn new(order: Vec<u32>, budget: &Budget) -> Manager {
+    pub fn new(order: Vec<u32>, budget: &Meter) -> Manager {
         let mut position_of = vec![0; order.len()];
         for (position, &slot) in (0..).zip(&order) {
             position_of[slot as usize] = position;

@@ -6,7 +6,7 @@
 //! See Rudell, "Dynamic variable ordering for ordered binary decision diagrams" (1993).
 
 use super::store::{BOTTOM, Edge, Node, hash};
-use crate::budget::{Budget, Searched};
+use crate::budget::{Meter, Searched};
 
 /// The work units for looking at a node in a swap, and for rebuilding one.
 const SCAN_COST: u64 = 4;
@@ -68,7 +68,7 @@ impl Sifter {
 
     /// Sifts the heaviest slots first, for as long as `allowance` lasts or the moves keep paying for themselves.
     /// The diagram is valid even if it is stopped.
-    pub fn sift(&mut self, allowance: u64, budget: &Budget) -> Searched<()> {
+    pub fn sift(&mut self, allowance: u64, budget: &Meter) -> Searched<()> {
         let mut slots = self.order.clone();
         slots.retain(|&slot| self.weight(slot) > 0);
         slots.sort_by_key(|&slot| std::cmp::Reverse(self.weight(slot)));
@@ -86,7 +86,7 @@ impl Sifter {
         Ok(())
     }
 
-    fn sift_slot(&mut self, slot: u32, budget: &Budget) -> Searched<()> {
+    fn sift_slot(&mut self, slot: u32, budget: &Meter) -> Searched<()> {
         let start = self.order.iter().position(|&found| found == slot).expect("every slot has a position");
         let last = self.order.len() - 1;
         let mut position = start;
@@ -118,7 +118,7 @@ impl Sifter {
         Ok(())
     }
 
-    fn swap_slots(&mut self, upper: usize, budget: &Budget) -> Searched<()> {
+    fn swap_slots(&mut self, upper: usize, budget: &Meter) -> Searched<()> {
         let before = self.work;
         let a = self.order[upper] * 2;
         let b = self.order[upper + 1] * 2;

@@ -4,14 +4,14 @@ use oxidd::bdd::BDDFunction;
 use oxidd::{BooleanFunction, BooleanFunctionQuant, Manager as _, ManagerRef};
 
 use super::{Bdd, Local, Manager, Stage, Var};
-use crate::budget::{Budget, Stop, Terms};
+use crate::budget::{Meter, Stop, Terms};
 use crate::tuning::Tuning;
 
 const SLOTS: usize = 5;
 
 /// Every other seed collects, sifts and abandons operations all the time.
-fn budget(seed: u64) -> Budget {
-    Budget::with_tuning(if seed.is_multiple_of(2) { Tuning::default() } else { Tuning::minimal() })
+fn budget(seed: u64) -> Meter {
+    Meter::with_tuning(if seed.is_multiple_of(2) { Tuning::default() } else { Tuning::minimal() })
 }
 
 fn all_vars() -> impl Iterator<Item = Var> {
@@ -157,7 +157,7 @@ fn far_apart(manager: &mut Manager, pairs: usize) -> Result<Bdd, Stop> {
 
 #[test]
 fn reordering_rescues_a_bad_order() {
-    let mut manager = Manager::new((0..80).collect(), &Budget::default());
+    let mut manager = Manager::new((0..80).collect(), &Meter::default());
     let equal = far_apart(&mut manager, 40).unwrap();
     assert_eq!(manager.count(&equal, 80), (1u64 << 40).into());
     assert!(manager.statistics().peak_nodes < 2_000_000);
@@ -165,7 +165,7 @@ fn reordering_rescues_a_bad_order() {
 
 #[test]
 fn minimal_tuning_collects_and_sifts_a_tiny_diagram() {
-    let mut manager = Manager::new((0..6).collect(), &Budget::with_tuning(Tuning::minimal()));
+    let mut manager = Manager::new((0..6).collect(), &Meter::with_tuning(Tuning::minimal()));
     let equal = far_apart(&mut manager, 3).unwrap();
 
     assert_eq!(manager.count(&equal, 6), 8u8.into());
@@ -175,7 +175,7 @@ fn minimal_tuning_collects_and_sifts_a_tiny_diagram() {
 
 #[test]
 fn a_stopped_operation_leaves_the_manager_usable() {
-    let budget = Budget::default();
+    let budget = Meter::default();
     let mut manager = Manager::new((0..40).collect(), &budget);
     budget.set_terms(Terms { effort: Some(100_000), ..Terms::default() });
     assert_eq!(far_apart(&mut manager, 20), Err(Stop::Effort));

@@ -1,8 +1,11 @@
 //! Turns queries into tasks, and groups those with similar cones into one view so that they share its search.
 
-use super::{Checker, Lowered};
+use std::cmp::Reverse;
+
+use super::query::Lowered;
+use super::runs::Runs;
 use crate::budget::{Searched, Stop};
-use crate::circuit::{Formulas, Lit, PathId, System, Tree, TreeId, Walker};
+use crate::circuit::{Aig, Formulas, Lit, PathId, System, Tree, TreeId, Walker};
 use crate::reduce::{Cone, Cones};
 use crate::search::{Evidence, Goal, Linear, Task, View};
 use crate::temporal::{Monitor, as_path, as_tree};
@@ -11,91 +14,75 @@ const GUESSED: Stop = Stop::Unsupported(
     "this CTL formula speaks of several runs, and whether a run meets the assumptions cannot be told step by step",
 );
 
-#[derive(Default)]
-pub(super) struct Planner {
-    pub views: Vec<View>,
-    /// The cone of each view that further tasks may join.
-    open: Vec<(usize, Cone)>,
-    /// Queries that have been prepared, and so are likely to be asked.
-    pub expected: Vec<Lowered>,
-}
-
-impl Planner {
-    pub fn forget(&mut self) {
-        (self.views, self.open) = Default::default();
-    }
-}
-
 /// A task whose view has yet to be chosen.
-pub(super) struct Request {
+pub struct Request {
     goal: Goal,
     linear: Option<Linear>,
     /// A monitor that the goal is about, which makes the view the task's own.
     product: Option<System>,
     reads: Vec<Lit>,
-    fairness: bool,
+    needs_fairness: bool,
 }
 
 impl Request {
     pub fn about_states(goal: Goal, reads: Vec<Lit>) -> Request {
-        Request { goal, linear: None, product: None, reads, fairness: false }
+        Request { goal, linear: None, product: None, reads, needs_fairness: false }
     }
 }
 
-fn atoms(formulas: &Formulas, lowered: Lowered) -> Vec<Lit> {
-    match lowered {
-        Lowered::Invariant { bad } => vec![bad],
-        Lowered::Ltl { fails, over_states, .. } => formulas.path_atoms(over_states.unwrap_or(fails)),
-        Lowered::Ctl { fails } => formulas.tree_atoms(fails),
-        Lowered::Distance { from, to, .. } => [formulas.tree_atoms(from), formulas.tree_atoms(to)].concat(),
-    }
+/// Plans tasks about one set of runs.
+pub struct Planner<'a> {
+    pub aig: &'a mut Aig,
+    pub formulas: &'a mut Formulas,
+    pub runs: &'a mut Runs,
+    pub views: &'a mut Vec<View>,
+    /// Queries that have been prepared, and so are likely to be asked.
+    pub expected: &'a [Lowered],
 }
 
-/// Whether a task with the cone `own` would rather share a search of `shared` than have its own.
+/// Whether a task with the cone `own` would rather share a search of `shared` latches than have its own.
 /// A larger cone can be far harder, and the fewer `queries` there are, the less sharing can save.
 fn is_close(own: &Cone, shared: usize, queries: usize) -> bool {
     let own = own.count_ones(..);
     shared <= own + own * queries.min(5) / 10 + 6
 }
 
-impl Checker {
-    fn all_fair(&self) -> bool {
-        self.runs.never_end && !self.system.has_fairness()
-    }
-
-    pub(super) fn plan(&mut self, queries: impl Iterator<Item = Lowered>, evidence: Evidence) -> Vec<Searched<Task>> {
-        let requests = queries.map(|lowered| self.request(lowered, evidence)).collect();
+impl Planner<'_> {
+    pub fn plan(&mut self, queries: impl IntoIterator<Item = Lowered>, evidence: Evidence) -> Vec<Searched<Task>> {
+        let requests = queries.into_iter().map(|lowered| self.request(lowered, evidence)).collect();
         self.place(requests, evidence)
     }
 
-    pub(super) fn request_fair_path(&mut self) -> Request {
-        let anything = self.formulas.tree(&mut self.aig, Tree::Atom(Lit::TRUE));
+    pub fn place_one(&mut self, request: Request, evidence: Evidence) -> Task {
+        self.place(vec![Ok(request)], evidence).remove(0).expect("every request gets a view")
+    }
+
+    pub fn request_fair_path(&mut self) -> Request {
+        let anything = self.formulas.tree(self.aig, Tree::Atom(Lit::TRUE));
         Request {
             goal: Goal::Start(anything),
             linear: Some(Linear::default()),
             product: None,
             reads: Vec::new(),
-            fairness: true,
+            needs_fairness: true,
         }
     }
 
     fn request(&mut self, lowered: Lowered, evidence: Evidence) -> Searched<Request> {
-        self.runs.obstacle.clone().map_or(Ok(()), Err)?;
-        let reads = atoms(&self.formulas, lowered);
+        let reads = lowered.atoms(self.formulas);
         let (tree, path) = match lowered {
             Lowered::Invariant { bad } => return Ok(Request::about_states(Goal::Reach(bad), reads)),
             Lowered::Distance { from, to, longest } => {
-                return Ok(Request {
-                    fairness: true,
-                    ..Request::about_states(Goal::Distance { from, to, longest }, reads)
-                });
+                let request = Request::about_states(Goal::Distance { from, to, longest }, reads);
+                return Ok(Request { needs_fairness: true, ..request });
             }
-            Lowered::Ctl { fails } => (Some(fails), as_path(&mut self.aig, &mut self.formulas, fails)),
+            Lowered::Ctl { fails } => (Some(fails), as_path(self.aig, self.formulas, fails)),
             Lowered::Ltl { fails, over_states, .. } => {
                 let fails = over_states.unwrap_or(fails);
                 let mut walker = Walker::default();
-                let is_about_states = !reads.iter().any(|&atom| walker.reads_step(&self.aig, atom));
-                (is_about_states.then(|| as_tree(&mut self.aig, &mut self.formulas, fails)).flatten(), Some(fails))
+                let reads_step = reads.iter().any(|&atom| walker.reads_step(self.aig, atom));
+                let tree = if reads_step { None } else { as_tree(self.aig, self.formulas, fails) };
+                (tree, Some(fails))
             }
         };
         if path.is_none() && self.runs.are_guessed {
@@ -105,7 +92,7 @@ impl Checker {
     }
 
     /// The search for a fair run. `tree` and `path` say the same, each in the form that some engines take.
-    pub(super) fn request_run(
+    pub fn request_run(
         &mut self,
         tree: Option<TreeId>,
         path: Option<PathId>,
@@ -113,95 +100,141 @@ impl Checker {
         evidence: Evidence,
     ) -> Request {
         // Where every state has a fair continuation, the search may stop at the first state that shows the failure.
-        let (done_suffices, may_stop) = (self.all_fair(), self.all_fair() && evidence != Evidence::Lasso);
-        let bad =
-            tree.and_then(|tree| self.formulas.as_eventually(tree)).and_then(|goal| self.formulas.tree_atom(goal));
-        if let Some(bad) = bad.filter(|_| may_stop) {
+        let done_suffices = self.runs.are_all_fair();
+        let may_stop = done_suffices && evidence != Evidence::Lasso;
+        if may_stop
+            && let Some(goal) = tree.and_then(|tree| self.formulas.as_eventually(tree))
+            && let Some(bad) = self.formulas.tree_atom(goal)
+        {
             return Request::about_states(Goal::Reach(bad), reads);
         }
-        let mut linear = path.map(|path| {
-            let Monitor { system, done, always_finishes, .. } = Monitor::new(&mut self.aig, &self.formulas, path);
+
+        let linear = path.map(|path| {
+            let Monitor { system, done, always_finishes, .. } = Monitor::new(self.aig, self.formulas, path);
             Linear { monitor: system, done, always_finishes, done_suffices }
         });
-        let (None, Some(own)) = (tree, &mut linear) else {
-            let goal = tree.map_or(Goal::Reach(Lit::FALSE), Goal::Start);
-            return Request { goal, linear, product: None, reads, fairness: true };
+        if let Some(tree) = tree {
+            return Request { goal: Goal::Start(tree), linear, product: None, reads, needs_fairness: true };
+        }
+
+        let mut linear = linear.expect("a formula has a tree or a path");
+        let anything = self.formulas.tree(self.aig, Tree::Atom(Lit::TRUE));
+        let goal = if !linear.always_finishes {
+            Goal::Start(anything)
+        } else if may_stop {
+            Goal::Reach(linear.done)
+        } else {
+            let done = self.formulas.tree(self.aig, Tree::Atom(linear.done));
+            Goal::Start(self.formulas.tree(self.aig, Tree::Until(anything, done)))
         };
-        let mut grow = |tree| self.formulas.tree(&mut self.aig, tree);
-        let (anything, done) = (grow(Tree::Atom(Lit::TRUE)), grow(Tree::Atom(own.done)));
-        let finishes = grow(Tree::Until(anything, done));
-        let goal = match own.always_finishes {
-            true if may_stop => Goal::Reach(own.done),
-            true => Goal::Start(finishes),
-            false => Goal::Start(anything),
-        };
-        let product = Some(std::mem::take(&mut own.monitor));
-        Request { goal, linear, product, reads, fairness: true }
+        let product = Some(std::mem::take(&mut linear.monitor));
+        Request { goal, linear: Some(linear), product, reads, needs_fairness: true }
     }
 
     /// Gives each request a view.
-    pub(super) fn place(&mut self, requests: Vec<Searched<Request>>, evidence: Evidence) -> Vec<Searched<Task>> {
+    fn place(&mut self, requests: Vec<Searched<Request>>, evidence: Evidence) -> Vec<Searched<Task>> {
         if requests.is_empty() {
             return Vec::new();
         }
-        let all_fair = self.all_fair();
-        let mut cones = Cones::new(&self.aig, &self.system);
-        let bases = [false, true].map(|fairness| cones.of_constraints(fairness));
-        let Planner { views, open, expected } = &mut self.planner;
-        let is_close = |own: &Cone, shared| is_close(own, shared, expected.len());
-        let mut likely: Option<Vec<Cone>> = None;
-        let mut place = |Request { goal, linear, product, reads, fairness }| {
-            let mut cone = cones.grown(&bases[usize::from(fairness)], reads);
-            let task = |view| Task { view, goal, evidence, linear, all_fair: all_fair && product.is_none() };
-            if let Some(monitor) = &product {
-                let mut system = cones.part(&cone, true);
-                system.extend(monitor);
-                views.push(View { system, is_shared: false });
-                return task(views.len() - 1);
-            }
-            let fits =
-                open.iter().filter(|(_, shared)| cone.is_subset(shared) && is_close(&cone, shared.count_ones(..)));
-            if let Some(&(view, _)) = fits.min_by_key(|(_, shared)| shared.count_ones(..)) {
-                return task(view);
-            }
-            let own = cone.clone();
-            let cone_of = |&lowered| {
-                cones.grown(
-                    &bases[usize::from(!matches!(lowered, Lowered::Invariant { .. }))],
-                    atoms(&self.formulas, lowered),
-                )
-            };
-            let largest_first = || {
-                let mut cones: Vec<Cone> = expected.iter().map(cone_of).collect();
-                cones.sort_by_key(|cone| std::cmp::Reverse(cone.count_ones(..)));
-                cones
-            };
-            for other in likely.get_or_insert_with(largest_first).iter() {
-                let merged = cone.union_count(other);
-                if is_close(&own, merged) && is_close(other, merged) {
-                    cone.union_with(other);
-                }
-            }
-            views.push(View { system: cones.part(&cone, bases[1].is_subset(&cone)), is_shared: true });
-            open.push((views.len() - 1, cone));
-            task(views.len() - 1)
+        let are_all_fair = self.runs.are_all_fair();
+        let mut cones = Cones::new(self.aig, &self.runs.system);
+        let mut placement = Placement {
+            of_constraints: cones.of_constraints(false),
+            of_fairness: cones.of_constraints(true),
+            cones,
+            formulas: self.formulas,
+            views: self.views,
+            shared_views: &mut self.runs.shared_views,
+            expected: self.expected,
+            expected_cones: None,
         };
-        requests.into_iter().map(|request| request.map(&mut place)).collect()
+
+        let mut task = |Request { goal, linear, product, reads, needs_fairness }| {
+            let cone = placement.cone(reads, needs_fairness);
+            let view = match &product {
+                Some(monitor) => placement.own_view(&cone, monitor),
+                None => placement.shared_view(cone),
+            };
+            Task { view, goal, evidence, linear, all_fair: are_all_fair && product.is_none() }
+        };
+        requests.into_iter().map(|request| request.map(&mut task)).collect()
     }
 
-    /// Counting needs all of the model's own latches, and no others.
-    pub(super) fn plan_count(&mut self, diameter: bool) -> Task {
-        let mut cone = Cone::with_capacity(self.system.latches.len());
-        cone.insert_range(..self.own_latches);
-        let Planner { views, open, .. } = &mut self.planner;
-        let view =
-            open.iter().find(|(_, shared)| shared.ones().eq(cone.ones())).map(|&(view, _)| view).unwrap_or_else(|| {
-                let mut cones = Cones::new(&self.aig, &self.system);
-                let fairness = cones.of_constraints(true).is_subset(&cone);
-                views.push(View { system: cones.part(&cone, fairness), is_shared: true });
-                open.push((views.len() - 1, cone));
-                views.len() - 1
-            });
+    /// Counting needs the first `latches` latches, which are the model's own, and no others.
+    pub fn plan_count(&mut self, latches: usize, diameter: bool) -> Task {
+        let mut cone = Cone::with_capacity(self.runs.system.latches.len());
+        cone.insert_range(..latches);
+
+        let known = self.runs.shared_views.iter().find(|(_, shared)| shared.ones().eq(cone.ones()));
+        let view = known.map_or(self.views.len(), |&(view, _)| view);
+        if known.is_none() {
+            let mut cones = Cones::new(self.aig, &self.runs.system);
+            let has_fairness = cones.of_constraints(true).is_subset(&cone);
+            self.views.push(View { system: cones.part(&cone, has_fairness), is_shared: true });
+            self.runs.shared_views.push((view, cone));
+        }
         Task { view, goal: Goal::Count { diameter }, evidence: Evidence::Nothing, linear: None, all_fair: false }
+    }
+}
+
+/// Chooses views for one batch of requests.
+struct Placement<'a> {
+    cones: Cones<'a>,
+    /// The latches that the constraints depend on, and those together with what fairness depends on.
+    of_constraints: Cone,
+    of_fairness: Cone,
+    formulas: &'a Formulas,
+    views: &'a mut Vec<View>,
+    shared_views: &'a mut Vec<(usize, Cone)>,
+    expected: &'a [Lowered],
+    /// The cones of `expected`, the largest first, once they have been needed.
+    expected_cones: Option<Vec<Cone>>,
+}
+
+impl Placement<'_> {
+    fn cone(&mut self, reads: Vec<Lit>, needs_fairness: bool) -> Cone {
+        self.cones.grown(if needs_fairness { &self.of_fairness } else { &self.of_constraints }, reads)
+    }
+
+    fn own_view(&mut self, cone: &Cone, monitor: &System) -> usize {
+        let mut system = self.cones.part(cone, true);
+        system.extend(monitor);
+        self.views.push(View { system, is_shared: false });
+        self.views.len() - 1
+    }
+
+    /// The smallest view that covers `own` and is close to it, or else a new one that suits other queries too.
+    fn shared_view(&mut self, own: Cone) -> usize {
+        let queries = self.expected.len();
+        let fits = |shared: &Cone| own.is_subset(shared) && is_close(&own, shared.count_ones(..), queries);
+        let fitting = self.shared_views.iter().filter(|(_, shared)| fits(shared));
+        if let Some(&(view, _)) = fitting.min_by_key(|(_, shared)| shared.count_ones(..)) {
+            return view;
+        }
+
+        let mut cone = own.clone();
+        for other in self.expected_cones() {
+            let merged = cone.union_count(other);
+            if is_close(&own, merged, queries) && is_close(other, merged, queries) {
+                cone.union_with(other);
+            }
+        }
+
+        let system = self.cones.part(&cone, self.of_fairness.is_subset(&cone));
+        self.views.push(View { system, is_shared: true });
+        self.shared_views.push((self.views.len() - 1, cone));
+        self.views.len() - 1
+    }
+
+    fn expected_cones(&mut self) -> &[Cone] {
+        if self.expected_cones.is_none() {
+            let mut cones = Vec::new();
+            for lowered in self.expected {
+                cones.push(self.cone(lowered.atoms(self.formulas), !matches!(lowered, Lowered::Invariant { .. })));
+            }
+            cones.sort_by_key(|cone| Reverse(cone.count_ones(..)));
+            self.expected_cones = Some(cones);
+        }
+        self.expected_cones.as_deref().expect("they have just been worked out")
     }
 }

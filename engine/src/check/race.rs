@@ -4,43 +4,40 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::Options;
+use super::options::{Budget, Progress};
 use crate::budget::{Searched, Stop, Terms, Turns, lock};
 use crate::circuit::Lit;
 use crate::search::{Answer, Context, Engine, Lane, Task};
+use crate::tuning::Tuning;
 
 /// The engines of a race, with their shares of the processor time.
 const ENTRANTS: [(Engine, u64); 4] =
     [(Engine::Bdd, 8), (Engine::Explicit, 4), (Engine::Ic3, 3), (Engine::Induction(usize::MAX), 1)];
 
-/// The work that the first engine does alone. It settles small models before any thread would have started.
-const SPRINT: u64 = 700_000;
-
-/// The work that a SAT engine gives a task before it first moves on to the next.
-const FIRST_EFFORT: u64 = 3_000_000;
-
 /// The recursion of a diagram operation is as deep as there are variables.
 const STACK_BYTES: usize = 256 << 20;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    pub decided: usize,
-    pub total: usize,
-}
-
+/// What one engine has done.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct EngineStatistics {
+    /// The engine.
     pub engine: Engine,
     /// The time for which it had a core.
     pub time: Duration,
     /// The questions that it was the first to answer.
     pub answers: usize,
+    /// The most nodes that its diagrams had at one time.
     pub peak_nodes: usize,
+    /// The recursive steps of its diagram operations.
     pub node_operations: u64,
+    /// How often it collected unused nodes.
     pub collections: u64,
+    /// How often it reordered the variables.
     pub reorderings: u64,
     /// The share of its work that went into reordering, from 0 to 1.
     pub reordering_share: f64,
+    /// The states that it has listed one by one.
     pub states_listed: usize,
 }
 
@@ -50,15 +47,24 @@ struct Entrant {
     answers: usize,
 }
 
-#[derive(Default)]
-pub(super) struct Portfolio {
+pub struct Portfolio {
     entrants: Vec<Entrant>,
+    tuning: Tuning,
 }
 
+/// A task, and the best that any engine has said about it.
 struct Slot {
     task: Task,
     is_settled: Arc<AtomicBool>,
     outcome: Mutex<Searched<(Answer, Engine)>>,
+}
+
+#[derive(Clone, Copy)]
+struct Race<'a> {
+    context: Context<'a>,
+    slots: &'a [&'a Slot],
+    budget: &'a Budget,
+    decided: &'a AtomicUsize,
 }
 
 /// Which of two reasons for giving up tells the user more.
@@ -73,15 +79,23 @@ fn weight(stop: &Stop) -> u8 {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Race<'a> {
-    context: Context<'a>,
-    slots: &'a [&'a Slot],
-    options: &'a Options,
-    decided: &'a AtomicUsize,
+/// Whether two engines say the same. Their runs may differ.
+fn agree(first: &Answer, second: &Answer) -> bool {
+    match (first, second) {
+        (Answer::No, Answer::No) | (Answer::Yes(_), Answer::Yes(_)) => true,
+        (Answer::Distance(first), Answer::Distance(second)) => first == second,
+        (Answer::Count { states, diameter }, Answer::Count { states: other_states, diameter: other_diameter }) => {
+            states == other_states && diameter.zip(*other_diameter).is_none_or(|(first, second)| first == second)
+        }
+        _ => false,
+    }
 }
 
 impl Slot {
+    fn new(task: Task) -> Slot {
+        Slot { task, is_settled: Arc::default(), outcome: Mutex::new(Err(Stop::Effort)) }
+    }
+
     fn is_settled(&self) -> bool {
         self.is_settled.load(Relaxed)
     }
@@ -92,7 +106,7 @@ impl Slot {
         let was_open = outcome.is_err();
         match (&*outcome, result) {
             (Err(Stop::Internal(_)), _) => {}
-            (Ok((first, other)), Ok(second)) if std::mem::discriminant(first) != std::mem::discriminant(&second) => {
+            (Ok((first, other)), Ok(second)) if !agree(first, &second) => {
                 *outcome = Err(Stop::Internal(format!("the engines {} and {} disagree", other.name(), engine.name())));
             }
             (Err(_), Ok(answer)) => *outcome = Ok((answer, engine)),
@@ -105,23 +119,19 @@ impl Slot {
 }
 
 impl Entrant {
-    /// Works on one task, of whose time limit `spent` is gone. Returns whether it was stopped for want of `effort`.
-    fn attempt(&mut self, race: Race<'_>, slot: &Slot, spent: Duration, effort: Option<u64>) -> bool {
-        let Race { context, slots, options, decided } = race;
-        let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(spent)));
-        self.lane.budget.set_terms(Terms {
-            deadline,
-            effort,
-            cancel: Some(slot.is_settled.clone()),
-            ..options.terms()
-        });
+    /// Works on one task, of whose time limit `spent` is gone, for at most `allowance` units of work.
+    /// Returns whether it is worth coming back with a larger allowance.
+    fn attempt(&mut self, race: Race<'_>, slot: &Slot, spent: Duration, allowance: Option<u64>) -> bool {
+        let effort = allowance.into_iter().chain(race.budget.effort).min();
+        let cancel = Some(slot.is_settled.clone());
+        self.lane.budget.set_terms(Terms { effort, cancel, ..race.budget.after(spent).terms() });
         self.lane.budget.let_others_lead(0);
-        let result = self.lane.solve(context, &slot.task);
-        let wants_more = matches!(result, Err(Stop::Effort));
+
+        let result = self.lane.solve(race.context, &slot.task);
+        let wants_more = matches!(result, Err(Stop::Effort)) && effort != race.budget.effort;
         if slot.post(self.lane.engine, result) {
             self.answers += 1;
-            let decided = decided.fetch_add(1, Relaxed) + 1;
-            options.progress.iter().for_each(|report| report(Progress { decided, total: slots.len() }));
+            race.budget.report(Progress { decided: race.decided.fetch_add(1, Relaxed) + 1, total: race.slots.len() });
         }
         wants_more
     }
@@ -129,91 +139,136 @@ impl Entrant {
     /// Answers tasks for as long as each is quick, which spares easy ones the cost of starting a race.
     fn sprint(&mut self, race: Race<'_>) {
         let started = Instant::now();
+        let allowance = self.lane.budget.tuning().sprint;
         stacker::grow(STACK_BYTES, || {
-            race.slots.iter().all(|slot| !self.attempt(race, slot, Duration::ZERO, Some(SPRINT)) && slot.is_settled())
+            for slot in race.slots {
+                self.attempt(race, slot, Duration::ZERO, Some(allowance));
+                if !slot.is_settled() {
+                    break;
+                }
+            }
         });
         self.time += started.elapsed();
     }
 
+    /// A SAT engine starts each task afresh, so it goes round them with a growing allowance.
     fn work(&mut self, race: Race<'_>) {
-        let (engine, slots) = (self.lane.engine, race.slots);
-        let mut open: Vec<(&Slot, Duration)> = slots.iter().map(|&slot| (slot, Duration::ZERO)).collect();
+        let engine = self.lane.engine;
+        let mut open: Vec<(&Slot, Duration)> = race.slots.iter().map(|&slot| (slot, Duration::ZERO)).collect();
         if engine == Engine::Explicit {
             // Where it and the diagrams are both quick, they meet in the middle and do not do the same work twice.
             open.reverse();
         }
-        let mut effort = FIRST_EFFORT;
+
+        let mut allowance = self.lane.budget.tuning().first_effort;
         while !open.is_empty() {
             open.retain(|(slot, _)| !slot.is_settled());
             let takes_turns = open.len() > 1 && !engine.works_on_sets();
             open.retain_mut(|(slot, spent)| {
                 let started = Instant::now();
-                let comes_back = self.attempt(race, slot, *spent, takes_turns.then_some(effort));
+                let comes_back = self.attempt(race, slot, *spent, takes_turns.then_some(allowance));
                 *spent += started.elapsed();
                 comes_back
             });
-            effort = effort.saturating_mul(4);
+            allowance = allowance.saturating_mul(4);
+        }
+    }
+
+    fn statistics(&self) -> EngineStatistics {
+        let (diagrams, states_listed) = self.lane.statistics();
+        EngineStatistics {
+            engine: self.lane.engine,
+            time: self.time,
+            answers: self.answers,
+            peak_nodes: diagrams.peak_nodes,
+            node_operations: diagrams.steps,
+            collections: diagrams.collections,
+            reorderings: diagrams.reorderings,
+            reordering_share: diagrams.reordering_work as f64 / self.lane.budget.work().max(1) as f64,
+            states_listed,
         }
     }
 }
 
 impl Portfolio {
+    pub fn new(tuning: Tuning) -> Portfolio {
+        Portfolio { entrants: Vec::new(), tuning }
+    }
+
     pub fn run(
         &mut self,
         context: Context<'_>,
         tasks: Vec<Searched<Task>>,
-        options: &Options,
+        engine: Option<Engine>,
+        budget: &Budget,
     ) -> Vec<Searched<(Answer, Engine)>> {
-        let slot = |task| Slot { task, is_settled: Arc::default(), outcome: Mutex::new(Err(Stop::Cancelled)) };
-        let slots: Vec<Searched<Slot>> = tasks.into_iter().map(|task| task.map(slot)).collect();
+        let slots: Vec<Searched<Slot>> = tasks.into_iter().map(|task| task.map(Slot::new)).collect();
         let mut open: Vec<&Slot> = slots.iter().flatten().collect();
         open.sort_by_key(|slot| (context.views[slot.task.view].system.latches.len(), slot.task.view));
+
         if !open.is_empty() {
-            options.progress.iter().for_each(|report| report(Progress { decided: 0, total: open.len() }));
-            self.race(Race { context, slots: &open, options, decided: &AtomicUsize::new(0) });
+            budget.report(Progress { decided: 0, total: open.len() });
+            self.race(engine, Race { context, slots: &open, budget, decided: &AtomicUsize::new(0) });
         }
         slots.into_iter().map(|slot| lock(&slot?.outcome).clone()).collect()
     }
 
-    fn race(&mut self, race: Race<'_>) {
-        let Race { slots, options, .. } = race;
-        let wanted = options.engine.map_or(ENTRANTS.to_vec(), |engine| vec![(engine, 1)]);
+    /// The entrants for `only`, or for a race of all, each with its share.
+    fn line_up(&mut self, only: Option<Engine>) -> Vec<(&mut Entrant, u64)> {
+        let wanted = only.map_or(ENTRANTS.to_vec(), |engine| vec![(engine, 1)]);
         for &(engine, _) in &wanted {
             if !self.entrants.iter().any(|entrant| entrant.lane.engine == engine) {
-                self.entrants.push(Entrant { lane: Lane::new(engine), time: Duration::ZERO, answers: 0 });
+                let lane = Lane::new(engine, self.tuning);
+                self.entrants.push(Entrant { lane, time: Duration::ZERO, answers: 0 });
             }
         }
-        let share = |entrant: &Entrant| {
-            wanted.iter().find(|(engine, _)| *engine == entrant.lane.engine).map(|&(_, share)| share)
-        };
-        let mut racing: Vec<(u64, &mut Entrant)> =
-            self.entrants.iter_mut().filter_map(|entrant| Some((share(entrant)?, entrant))).collect();
+
+        let mut racing = Vec::new();
+        for entrant in &mut self.entrants {
+            if let Some(&(_, share)) = wanted.iter().find(|(engine, _)| *engine == entrant.lane.engine) {
+                racing.push((entrant, share));
+            }
+        }
+        racing
+    }
+
+    fn race(&mut self, only: Option<Engine>, race: Race<'_>) {
+        let mut racing = self.line_up(only);
+
         // The engine that has answered most is the best guess for what comes next. At first that is the explicit one.
         let sprinters =
-            racing.iter_mut().map(|(_, entrant)| entrant).filter(|entrant| entrant.lane.engine.works_on_sets());
-        sprinters.max_by_key(|entrant| entrant.answers).into_iter().for_each(|entrant| entrant.sprint(race));
-        if slots.iter().all(|slot| slot.is_settled()) {
+            racing.iter_mut().map(|(entrant, _)| entrant).filter(|entrant| entrant.lane.engine.works_on_sets());
+        if let Some(favourite) = sprinters.max_by_key(|entrant| entrant.answers) {
+            favourite.sprint(race);
+        }
+        if race.slots.iter().all(|slot| slot.is_settled()) {
             return;
         }
-        racing.iter_mut().for_each(|(share, entrant)| *share *= 1 + entrant.answers.min(3) as u64);
-        let turns = Turns::new(options.jobs.max(1), racing.iter().map(|&(share, _)| share));
+
+        let shares = racing.iter().map(|(entrant, share)| share * (1 + entrant.answers.min(3) as u64));
+        let turns = &Turns::new(race.budget.jobs.max(1), shares);
         std::thread::scope(|scope| {
-            for (index, (_, entrant)) in racing.into_iter().enumerate() {
-                let (turns, budget) = (&turns, entrant.lane.budget.clone());
+            for (index, (entrant, _)) in racing.into_iter().enumerate() {
+                let engine = entrant.lane.engine;
                 let run = move || {
-                    let time = budget.in_turns(turns, index, || entrant.work(race));
+                    let meter = entrant.lane.budget.clone();
+                    let time = meter.in_turns(turns, index, || entrant.work(race));
                     entrant.time += time;
                 };
                 if std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).is_err() {
                     turns.withdraw(index);
-                    slots.iter().for_each(|slot| _ = slot.post(Engine::Bdd, Err(Stop::Memory)));
+                    for slot in race.slots {
+                        slot.post(engine, Err(Stop::Memory));
+                    }
                 }
             }
         });
     }
 
     pub fn forget(&mut self) {
-        self.entrants.iter_mut().for_each(|entrant| entrant.lane.forget(|_| true));
+        for entrant in &mut self.entrants {
+            entrant.lane.forget(|_| true);
+        }
     }
 
     pub fn variable_order(&self) -> Vec<Lit> {
@@ -221,20 +276,6 @@ impl Portfolio {
     }
 
     pub fn statistics(&self) -> Vec<EngineStatistics> {
-        let describe = |Entrant { lane, time, answers }: &Entrant| {
-            let (diagrams, states_listed) = lane.statistics();
-            EngineStatistics {
-                engine: lane.engine,
-                time: *time,
-                answers: *answers,
-                peak_nodes: diagrams.peak_nodes,
-                node_operations: diagrams.steps,
-                collections: diagrams.collections,
-                reorderings: diagrams.reorderings,
-                reordering_share: diagrams.reordering_work as f64 / lane.budget.work().max(1) as f64,
-                states_listed,
-            }
-        };
-        self.entrants.iter().map(describe).collect()
+        self.entrants.iter().map(Entrant::statistics).collect()
     }
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 
 const MAX_NODES: usize = 25_000_000;
 const TOO_LARGE: Stop =
@@ -98,7 +98,7 @@ pub struct Aig {
     registers: u32,
     /// The size at which the watch is next looked at.
     checkpoint: usize,
-    watch: Option<Searched<Budget>>,
+    watch: Option<Searched<Meter>>,
 }
 
 impl Default for Aig {
@@ -208,7 +208,7 @@ impl Aig {
 
     /// Runs `build` within `budget`. Past that, every new gate is false, so that `build` soon ends.
     /// Whatever it has stored away is then worthless.
-    pub fn within<T>(&mut self, budget: Budget, build: impl FnOnce(&mut Aig) -> T) -> Searched<T> {
+    pub fn within<T>(&mut self, budget: Meter, build: impl FnOnce(&mut Aig) -> T) -> Searched<T> {
         self.checkpoint = self.nodes.len() + WATCH_EVERY;
         self.watch = Some(Ok(budget));
         let built = build(self);

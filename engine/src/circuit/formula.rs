@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Aig, Lit};
-use crate::source::deep;
+use crate::stack::deep;
 
 /// Ids grow from operands to the formulas that hold them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Aig, Gate, Lit};
-use crate::source::deep;
+use crate::stack::deep;
 
 /// Rebuilds circuits with some leaves replaced, within one graph or from one graph into another.
 #[derive(Clone, Default)]

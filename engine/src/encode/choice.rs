@@ -5,7 +5,7 @@ use super::number::Number;
 use super::signal::{Encoded, Signal};
 use crate::circuit::vector::{self, Bits};
 use crate::circuit::{LeafKind, Lit};
-use crate::source::deep;
+use crate::stack::deep;
 use crate::syntax::{Expr, Op, VarId};
 
 /// The bits that an assignment gives its variable.

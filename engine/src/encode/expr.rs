@@ -9,7 +9,7 @@ use super::signal::{Encoded, Signal, word_bits};
 use super::word;
 use crate::circuit::{Aig, Lit};
 use crate::model::Value;
-use crate::source::deep;
+use crate::stack::deep;
 use crate::syntax::{DefineId, Expr, Function, Op, VarId};
 
 /// The arms of a `case`, a `?:` or an array, without those that constant guards rule out.

@@ -44,7 +44,7 @@ fn expand(form: &str, depth: usize, random: &mut Rng) -> String {
 #[test]
 fn circuits_agree_with_the_evaluator_on_values_and_faults() {
     let file = Sources::default().add("test", MODEL);
-    let mut model = Model::read(MODEL, file).unwrap();
+    let model = Model::read(MODEL, file).unwrap();
     let mut aig = Aig::default();
     let Encoding { mut encoder, system, .. } = encode(&model, &mut aig);
 
@@ -53,7 +53,8 @@ fn circuits_agree_with_the_evaluator_on_values_and_faults() {
     let mut outcomes = [0; 3];
     for _ in 0..4000 {
         let text = expand("T", 4, &mut random);
-        let formula = model.formula(&parse_expression(&text, Origin::At(file, 0)).unwrap(), Logic::Invariant);
+        let formula =
+            model.signature().formula(&parse_expression(&text, Origin::At(file, 0)).unwrap(), Logic::Invariant);
         let expr = formula.unwrap_or_else(|errors| panic!("{text}: {errors:?}")).expr().clone();
         let holds = encoder.condition(&model, &mut aig, &expr);
         let fault = encoder.risks.pop().map_or(Lit::FALSE, |risk| risk.fault);

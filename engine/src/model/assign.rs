@@ -2,13 +2,25 @@
 
 use rustc_hash::FxHashMap;
 
+use super::behaviour::Assignment;
 use super::cycles::cycles;
-use super::flatten::Place;
-use super::resolve::{Meaning, Resolved, Resolver};
-use super::{Assignment, Uses};
+use super::names::{EntryId, MAIN, Meaning};
+use super::resolve::{Resolved, Resolver};
+use super::term::Uses;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{Moment, Role};
 use crate::syntax::{Expr, Op, VarId};
+
+/// Where an item stands: its instance, and the number of the process that it belongs to.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub scope: EntryId,
+    pub process: usize,
+}
+
+impl Place {
+    pub const MAIN: Place = Place { scope: MAIN, process: 0 };
+}
 
 #[derive(Default)]
 pub(super) struct Assignments {
@@ -45,7 +57,7 @@ impl Assignments {
                 return resolver.mismatch(&right, &format!("{} for `{target}`", left.ty), Some(left.ty));
             }
             match moment {
-                Moment::Next => resolver.allow(&right, Uses::INPUT | Uses::NEXT, "an assignment")?,
+                Moment::Next => resolver.allow(&right, Uses::MOVE, "an assignment")?,
                 Moment::Init => resolver.allow(&right, Uses::NOTHING, "an initial value")?,
                 Moment::Always => resolver.allow(&right, Uses::NOTHING, "an assignment of the current value")?,
             }
@@ -62,7 +74,7 @@ impl Assignments {
             _ => true,
         });
         if let Some((old, _)) = clash {
-            let name = &resolver.model.variable(new.var).name;
+            let name = &resolver.signature.variable(new.var).name;
             let help = (old.moment != new.moment)
                 .then(|| format!("`{name} := ...` fixes the value in every state, so it takes no `init` or `next`"));
             let error = Diagnostic::new(new.span, format!("`{name}` is assigned twice")).maybe_help(help);
@@ -74,7 +86,7 @@ impl Assignments {
     }
 
     /// `running` has the condition for each process's turn, and is empty if there are no processes.
-    pub fn finish(self, resolver: &mut Resolver<'_>, running: &[Expr]) {
+    pub fn finish(self, resolver: &mut Resolver<'_>, running: &[Expr]) -> Vec<Assignment> {
         self.refuse_cycles(resolver, running.len().max(1));
         let mut merged = Vec::new();
         for (at, (assignment, _)) in self.all.iter().enumerate() {
@@ -91,12 +103,12 @@ impl Assignments {
         }
         if !running.is_empty() {
             let steps: Vec<&Assignment> = merged.iter().filter(|found| found.moment != Moment::Init).collect();
-            let circular = cycles(resolver.model, &steps);
+            let circular = cycles(&resolver.signature, &steps);
             for assignment in &mut merged {
                 assignment.circular = assignment.moment != Moment::Init && circular.contains(&assignment.var);
             }
         }
-        resolver.model.assignments = merged;
+        merged
     }
 
     fn refuse_cycles(&self, resolver: &mut Resolver<'_>, processes: usize) {
@@ -111,9 +123,9 @@ impl Assignments {
         }
         for mut group in groups {
             group.extend(&always);
-            for var in cycles(resolver.model, &group) {
+            for var in cycles(&resolver.signature, &group) {
                 let span = group.iter().find(|found| found.var == var).map_or(Span::default(), |found| found.span);
-                let name = &resolver.model.variable(var).name;
+                let name = &resolver.signature.variable(var).name;
                 let error =
                     Diagnostic::new(span, format!("circular assignment: the value of `{name}` depends on itself"));
                 resolver.errors.push(error.help("break the circle with a `next` that reads only current values"));
@@ -124,7 +136,7 @@ impl Assignments {
 
 fn assignable(resolver: &mut Resolver<'_>, left: &Expr, written: &Expr, moment: Moment) -> Resolved<VarId> {
     let (problem, help) = match *left.op() {
-        Op::Var(var) => match resolver.model.variable(var).role {
+        Op::Var(var) => match resolver.signature.variable(var).role {
             Role::Input => ("is an input", Some("constrain it with TRANS, or declare it in VAR")),
             Role::Frozen if moment != Moment::Init => ("is frozen", Some("a FROZENVAR takes only `init`")),
             _ => return Ok(var),

@@ -2,15 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Assignment, Model, Uses};
-use crate::source::deep;
+use super::behaviour::Assignment;
+use super::signature::Signature;
+use super::term::Uses;
+use crate::stack::deep;
 use crate::syntax::ast::Moment;
 use crate::syntax::{DefineId, Expr, Op, VarId};
 
 /// Variables whose removal leaves `assignments`, which all decide one state, without a cycle.
-pub(super) fn cycles(model: &Model, assignments: &[&Assignment]) -> Vec<VarId> {
+pub(super) fn cycles(signature: &Signature, assignments: &[&Assignment]) -> Vec<VarId> {
     let mut search = Search {
-        model,
+        signature,
         unvisited: assignments.iter().map(|&assignment| (assignment.var, assignment)).collect(),
         open: FxHashSet::default(),
         finished: FxHashSet::default(),
@@ -23,7 +25,7 @@ pub(super) fn cycles(model: &Model, assignments: &[&Assignment]) -> Vec<VarId> {
 }
 
 struct Search<'a> {
-    model: &'a Model,
+    signature: &'a Signature,
     unvisited: FxHashMap<VarId, &'a Assignment>,
     open: FxHashSet<VarId>,
     finished: FxHashSet<(DefineId, bool)>,
@@ -45,10 +47,10 @@ impl Search<'_> {
     fn expr(&mut self, expr: &Expr, decided: bool) {
         match *expr.op() {
             Op::Var(var) if decided => self.variable(var),
-            Op::Define(id) if decided || self.model.define(id).uses.any_of(Uses::NEXT) => {
+            Op::Define(id) if decided || self.signature.define(id).uses.any_of(Uses::NEXT) => {
                 // A definition that is still open may lead back to an open variable, so it is entered again.
                 if !self.finished.contains(&(id, decided)) {
-                    deep(|| self.expr(&self.model.define(id).body, decided));
+                    deep(|| self.expr(&self.signature.define(id).body, decided));
                     self.finished.insert((id, decided));
                 }
             }

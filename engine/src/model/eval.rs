@@ -6,9 +6,13 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::{Model, Value};
-use crate::source::{Diagnostic, deep};
-use crate::syntax::{Expr, Function, Op, VarId, Word};
+use smallvec::{SmallVec, smallvec};
+
+use super::signature::Signature;
+use super::value::Value;
+use crate::source::Diagnostic;
+use crate::stack::deep;
+use crate::syntax::{Edge, Expr, Function, Op, VarId, Word};
 
 /// An expression with no value. `case`, `?:`, `&`, `|` and `->` hide a fault whose value they do not need.
 #[derive(Clone, Debug)]
@@ -29,7 +33,7 @@ enum FaultKind {
 }
 
 impl Fault {
-    pub fn explain(&self, model: &Model) -> Diagnostic {
+    pub fn explain(&self, signature: &Signature) -> Diagnostic {
         let (message, help) = match &self.kind {
             FaultKind::NoArm => (
                 "no arm of this `case` applies".to_string(),
@@ -43,8 +47,8 @@ impl Fault {
             FaultKind::Shift(amount) => (format!("a shift by {amount} is outside the width of the word"), None),
             FaultKind::Overflow => ("this value does not fit in 64 bits".to_string(), None),
             FaultKind::OutOfRange(var, value) => {
-                let variable = model.variable(*var);
-                let (value, domain) = (model.show(value), model.show_domain(&variable.domain));
+                let variable = signature.variable(*var);
+                let (value, domain) = (signature.show(value), signature.show_domain(&variable.domain));
                 (
                     format!("`{}` has the type {domain}, but is assigned {value}", variable.name),
                     Some(
@@ -88,19 +92,40 @@ impl Members {
     }
 }
 
-/// Evaluates over one step: the values of all variables now, and in the next state.
+/// The values of the variables on one step, and of the definitions that have been worked out there.
+struct Step<'a> {
+    variables: &'a [Value],
+    defines: Vec<Option<Value>>,
+}
+
+impl<'a> Step<'a> {
+    fn new(variables: &'a [Value]) -> Step<'a> {
+        Step { variables, defines: Vec::new() }
+    }
+}
+
+/// Evaluates resolved expressions on one step of a run.
 pub struct Evaluator<'a> {
-    model: &'a Model,
-    states: [&'a [Value]; 2],
+    signature: &'a Signature,
+    /// The steps that it can see, the last being the next one.
+    steps: SmallVec<[Step<'a>; 2]>,
     time: usize,
-    defines: [Vec<Option<Value>>; 2],
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(model: &'a Model, now: &'a [Value], next: &'a [Value]) -> Self {
-        Evaluator { model, states: [now, next], time: 0, defines: Default::default() }
+    /// For the first step of a run: the values of all variables now, and in the next state. Either may be empty.
+    pub fn new(signature: &'a Signature, now: &'a [Value], next: &'a [Value]) -> Self {
+        Evaluator { signature, steps: smallvec![Step::new(now), Step::new(next)], time: 0 }
     }
 
+    /// Puts it after the `earlier` steps, which must go back to the start or as far as its expressions look.
+    pub fn after(mut self, earlier: impl IntoIterator<Item = &'a [Value]>) -> Self {
+        self.steps.insert_many(0, earlier.into_iter().map(Step::new));
+        self.time = self.steps.len() - 2;
+        self
+    }
+
+    /// The value of a boolean expression.
     pub fn truth(&mut self, expr: &Expr) -> Evaluated<bool> {
         Ok(self.value(expr)? == Value::Bool(true))
     }
@@ -114,7 +139,7 @@ impl<'a> Evaluator<'a> {
 
     /// Checks that every value of `expr` is one that `var` can take.
     pub fn fits(&mut self, var: VarId, expr: &Expr) -> Evaluated<()> {
-        let (domain, mut stray) = (&self.model.variable(var).domain, None);
+        let (domain, mut stray) = (&self.signature.variable(var).domain, None);
         self.members(expr, &mut |members| {
             let last = members.values().take(1).chain(match members {
                 Members::Range(_, high) => Some(Value::Int(high)),
@@ -144,7 +169,7 @@ impl<'a> Evaluator<'a> {
                 [roots, vec![culprit]].concat()
             }
         };
-        self.model.support(roots).into_iter().collect()
+        self.signature.support(roots).into_iter().collect()
     }
 
     fn members(&mut self, expr: &Expr, see: &mut impl FnMut(Members)) -> Evaluated<()> {
@@ -152,8 +177,8 @@ impl<'a> Evaluator<'a> {
             match (expr.op(), expr.args()) {
                 (Op::Set | Op::Union, args) => args.iter().try_for_each(|arg| self.members(arg, see))?,
                 (Op::Range, [low, high]) => see(Members::Range(self.int(low)?, self.int(high)?)),
-                (Op::Define(id), _) if self.model.define(*id).is_set => {
-                    self.members(&self.model.define(*id).body, see)?
+                (Op::Define(id), _) if self.signature.define(*id).is_set => {
+                    self.members(&self.signature.define(*id).body, see)?
                 }
                 (Op::NextState, [inner]) => self.later(|this| this.members(inner, see))?,
                 (Op::Case | Op::Ite | Op::Cell { .. }, _) => {
@@ -166,10 +191,30 @@ impl<'a> Evaluator<'a> {
     }
 
     fn later<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
-        let time = std::mem::replace(&mut self.time, 1);
+        self.at(self.time + 1, evaluate)
+    }
+
+    fn at<T>(&mut self, time: usize, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let now = std::mem::replace(&mut self.time, time);
         let result = evaluate(self);
-        self.time = time;
+        self.time = now;
         result
+    }
+
+    fn edge(&mut self, edge: Edge, operand: &Expr) -> Evaluated<Value> {
+        let before = match self.time.checked_sub(1) {
+            Some(time) => Some(self.at(time, |this| this.value(operand))?),
+            None => None,
+        };
+        let held = before == Some(Value::Bool(true));
+        Ok(match (edge, before) {
+            (Edge::Rises, _) => Value::Bool(self.truth(operand)? && !held),
+            (Edge::Falls, _) => Value::Bool(!self.truth(operand)? && held),
+            (Edge::Changes, Some(before)) => Value::Bool(self.value(operand)? != before),
+            (Edge::Changes, None) => Value::Bool(false),
+            (Edge::Prev, Some(before)) => before,
+            (Edge::Prev, None) => self.value(operand)?,
+        })
     }
 
     fn chosen<'e>(&mut self, expr: &'e Expr) -> Evaluated<&'e Expr> {
@@ -205,11 +250,14 @@ impl<'a> Evaluator<'a> {
             Op::Bool(truth) => Ok(Value::Bool(*truth)),
             Op::Int(number) => Ok(Value::Int(*number)),
             Op::Symbol(id) => Ok(Value::Symbol(*id)),
-            Op::Var(var) => match self.states[self.time].get(var.index()) {
+            Op::Var(var) => match self.steps[self.time].variables.get(var.index()) {
                 Some(value) => Ok(value.clone()),
-                None => {
-                    self.model.variable(*var).domain.only_value().map_or_else(|| fault(expr, FaultKind::IllTyped), Ok)
-                }
+                None => self
+                    .signature
+                    .variable(*var)
+                    .domain
+                    .only_value()
+                    .map_or_else(|| fault(expr, FaultKind::IllTyped), Ok),
             },
             _ => deep(|| self.compound(expr)),
         }
@@ -220,15 +268,16 @@ impl<'a> Evaluator<'a> {
         match expr.op() {
             Op::Word(word) => Ok(Value::Word(word.clone())),
             Op::Define(id) => {
-                if let Some(Some(known)) = self.defines[self.time].get(id.index()) {
+                if let Some(Some(known)) = self.steps[self.time].defines.get(id.index()) {
                     return Ok(known.clone());
                 }
-                let value = self.value(&self.model.define(*id).body)?;
-                self.defines[self.time].resize(self.model.defines.len(), None);
-                self.defines[self.time][id.index()] = Some(value.clone());
+                let value = self.value(&self.signature.define(*id).body)?;
+                self.steps[self.time].defines.resize(self.signature.defines.len(), None);
+                self.steps[self.time].defines[id.index()] = Some(value.clone());
                 Ok(value)
             }
             Op::NextState => self.later(|this| this.value(&args[0])),
+            Op::Edge(edge) => self.edge(*edge, &args[0]),
             Op::Case | Op::Ite | Op::Cell { .. } => self.chosen(expr).and_then(|arm| self.value(arm)),
             Op::And | Op::Or | Op::Implies => self.junction(expr),
             Op::Eq | Op::Ne => {
@@ -245,8 +294,7 @@ impl<'a> Evaluator<'a> {
                 args.iter().try_fold(0, |count, arg| Ok(count + i64::from(self.truth(arg)?))).map(Value::Int)
             }
             _ => {
-                let values: smallvec::SmallVec<[Value; 3]> =
-                    args.iter().map(|arg| self.value(arg)).collect::<Evaluated<_>>()?;
+                let values: SmallVec<[Value; 3]> = args.iter().map(|arg| self.value(arg)).collect::<Evaluated<_>>()?;
                 apply(expr.op(), &values).or_else(|kind| fault(expr, kind))
             }
         }

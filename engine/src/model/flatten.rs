@@ -4,24 +4,22 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::assign::Assignments;
-use super::names::{Binding, EntryId, Key, MAIN};
-use super::resolve::{Meaning, Resolved, Resolver};
-use super::typing::{Typed, Uses};
-use super::{Checked, Constraint, Domain, Model, Type, Value, Variable};
-use crate::source::{Diagnostic, Span, deep, did_you_mean};
-use crate::syntax::ast::{Declared, Item, Module, Name, Program, Role, Section};
-use crate::syntax::{Expr, Op, SymbolId};
+use super::assign::{Assignments, Place};
+use super::behaviour::{Constraint, Model, PendingProperty};
+use super::declare::innermost;
+use super::names::{Binding, EntryId, Key, MAIN, Meaning};
+use super::resolve::{Resolved, Resolver};
+use super::signature::Variable;
+use super::term::{Term, Uses};
+use super::value::{Domain, Type, Value};
+use crate::source::{Checked, Diagnostic, FileId, Span};
+use crate::spelling::did_you_mean;
+use crate::stack::deep;
+use crate::syntax::ast::{Declared, Item, Module, Name, Program, Role};
+use crate::syntax::{Expr, Op, SymbolId, parse_program};
 
-/// Where an item stands: its instance, and the number of the process that it belongs to.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub scope: EntryId,
-    pub process: usize,
-}
-
-struct Flattener<'p, 'r, 'm> {
-    resolver: &'r mut Resolver<'m>,
+struct Flattener<'p> {
+    resolver: Resolver<'static>,
     modules: FxHashMap<&'p str, &'p Module>,
     /// The modules being instantiated, outermost first.
     open: Vec<&'p str>,
@@ -32,29 +30,41 @@ struct Flattener<'p, 'r, 'm> {
     items: Vec<(&'p Item, Place)>,
 }
 
+/// The behaviour and the properties, while their signature is still being built.
+#[derive(Default)]
+struct Contents {
+    model: Model,
+    assignments: Assignments,
+    properties: Vec<PendingProperty>,
+    property_names: FxHashSet<String>,
+}
+
 impl Model {
-    pub fn flatten(program: &Program) -> Checked<Model> {
-        let mut model = Model::default();
-        model.resolving(|resolver| {
-            let mut flattener = Flattener {
-                resolver,
-                modules: FxHashMap::default(),
-                open: Vec::new(),
-                processes: vec![MAIN],
-                variables: Vec::new(),
-                defines: Vec::new(),
-                items: Vec::new(),
-            };
-            flattener.declare_all(program)?;
-            flattener.resolve_all(program.start);
-            Ok(())
-        })?;
-        model.properties.sort_by_key(|property| property.kind);
-        Ok(model)
+    /// Parses, flattens and type-checks the text of an SMV file.
+    pub fn read(text: &str, file: FileId) -> Checked<Model> {
+        let program = parse_program(text, file)?;
+        let mut flattener = Flattener {
+            resolver: Resolver::extending(Default::default()),
+            modules: FxHashMap::default(),
+            open: Vec::new(),
+            processes: vec![MAIN],
+            variables: Vec::new(),
+            defines: Vec::new(),
+            items: Vec::new(),
+        };
+        if flattener.declare_all(&program).is_err() {
+            return Err(flattener.resolver.errors.into());
+        }
+        let (model, mut properties) = flattener.resolve_all(program.start);
+
+        let (signature, errors) = flattener.resolver.finish();
+        properties.sort_by_key(|property| property.kind);
+        let properties = properties.into_iter().map(|property| property.over(&signature)).collect();
+        errors.or(Model { signature, properties, ..model })
     }
 }
 
-impl<'p> Flattener<'p, '_, '_> {
+impl<'p> Flattener<'p> {
     fn declare_all(&mut self, program: &'p Program) -> Resolved<()> {
         for module in &program.modules {
             if let Some(first) = self.modules.insert(&module.name.text, module) {
@@ -67,7 +77,7 @@ impl<'p> Flattener<'p, '_, '_> {
             let error = Diagnostic::new(program.start, "there is no `MODULE main`");
             return self.resolver.fail(error.help("the top module must be called `main`, in small letters"));
         };
-        self.instantiate(&main.name, &[], MAIN, Place { scope: MAIN, process: 0 })
+        self.instantiate(&main.name, &[], MAIN, Place::MAIN)
     }
 
     fn instantiate(&mut self, name: &'p Name, arguments: &[Expr], caller: EntryId, place: Place) -> Resolved<()> {
@@ -115,30 +125,22 @@ impl<'p> Flattener<'p, '_, '_> {
     fn declare(&mut self, item: &'p Item, place: Place) -> Resolved<()> {
         match item {
             Item::Variable { name, role, declared } => {
+                let Declared::Instance { module, .. } = innermost(declared) else {
+                    self.variables.push(self.resolver.declare_variable(name, *role, declared, place.scope)?);
+                    return Ok(());
+                };
                 let (parent, key) = self.resolver.slot(name, place.scope)?;
-                let mut innermost = &**declared;
-                while let Declared::Array { cell, .. } = innermost {
-                    innermost = cell;
+                let entry = self.resolver.add_namespace(parent, key, name.span())?;
+                let outcome = if *role == Role::State {
+                    self.declare_instances(entry, declared, place)
+                } else {
+                    let error = Diagnostic::new(module.span, "a module instance belongs in VAR");
+                    self.module(module).and_then(|_| self.resolver.fail(error))
+                };
+                if outcome.is_err() {
+                    self.resolver.building().names.bind(entry, Binding::Broken);
                 }
-                if let Declared::Instance { module, .. } = innermost {
-                    let entry = self.resolver.add_namespace(parent, key, name.span())?;
-                    let declared = match role {
-                        Role::State => self.declare_instances(entry, declared, place),
-                        _ => self.module(module).and_then(|_| {
-                            self.resolver.fail(Diagnostic::new(module.span, "a module instance belongs in VAR"))
-                        }),
-                    };
-                    return declared.inspect_err(|_| self.resolver.model.names.bind(entry, Binding::Broken));
-                }
-                if let Declared::Enumeration(members) = innermost {
-                    for member in members {
-                        if let Op::Name(symbol) = member.op() {
-                            self.resolver.declare_symbol(symbol);
-                        }
-                    }
-                }
-                let binding = Binding::Variable { role: *role, declared: declared.clone(), scope: place.scope };
-                self.variables.push(self.resolver.add_entry(parent, key, name.span(), binding)?);
+                return outcome;
             }
             Item::Constants(names) => {
                 for name in names {
@@ -174,23 +176,26 @@ impl<'p> Flattener<'p, '_, '_> {
 
     /// Declares the input that picks a process, and returns each process's `running`.
     fn declare_scheduler(&mut self, span: Span) -> Vec<Expr> {
-        let model = &mut *self.resolver.model;
-        let first = model.symbols.len() as u32;
-        let name =
-            |&process: &EntryId| if process == MAIN { "main".into() } else { model.names.entry(process).name.clone() };
-        model.symbols.extend(self.processes.iter().map(name).collect::<Vec<Arc<str>>>());
-        let turns = (first..model.symbols.len() as u32).map(SymbolId);
-        let domain = Domain::Values(turns.clone().map(Value::Symbol).collect());
-        let variable = Variable { name: "_process_selector_".into(), domain, role: Role::Input, span };
-        let scheduler = self.resolver.add_variable(variable).expr;
-        self.resolver.model.scheduler = self.resolver.model.variable_ids().last();
+        let signature = self.resolver.building();
+        let mut turns = Vec::new();
+        for &process in &self.processes {
+            let name: Arc<str> =
+                if process == MAIN { "main".into() } else { signature.names.entry(process).name.clone() };
+            turns.push(SymbolId(signature.symbols.len() as u32));
+            signature.symbols.push(name);
+        }
+
+        let domain = Domain::Values(turns.iter().copied().map(Value::Symbol).collect());
+        let variable = Variable { span, ..Variable::new("_process_selector_", domain, Role::Input) };
+        let Ok(Term { expr: scheduler, .. }) = self.resolver.add_variable(variable) else { return Vec::new() };
+
         let mut running = Vec::new();
         for (&process, turn) in self.processes.iter().zip(turns) {
             let expr = scheduler.beside(Op::Eq, [scheduler.clone(), scheduler.beside(Op::Symbol(turn), [])]);
-            let name = self.resolver.model.names.qualified(process, "running").into();
-            let test = Typed { expr: expr.clone(), ty: Type::Bool, is_set: false, uses: Uses::INPUT };
+            let name = self.resolver.signature.names.qualified(process, "running").into();
+            let test = Term { expr: expr.clone(), ty: Type::Bool, is_set: false, uses: Uses::INPUT };
             if let Ok(meaning) = self.resolver.add_defines(name, Meaning::Scalar(test), false) {
-                let declared = self.resolver.model.names.entry(process).span;
+                let declared = self.resolver.signature.names.entry(process).span;
                 self.resolver.add_entry(process, Key::Field("running".into()), declared, Binding::Known(meaning)).ok();
             }
             running.push(expr);
@@ -198,7 +203,7 @@ impl<'p> Flattener<'p, '_, '_> {
         running
     }
 
-    fn resolve_all(&mut self, start: Span) {
+    fn resolve_all(&mut self, start: Span) -> (Model, Vec<PendingProperty>) {
         for &(item, place) in &self.items {
             if let Item::Define { name, body } = item {
                 self.defines.extend(self.resolver.declare_define(name, body, place.scope));
@@ -211,50 +216,40 @@ impl<'p> Flattener<'p, '_, '_> {
         for &entry in &self.defines {
             self.resolver.force(entry).ok();
         }
-        let (mut assignments, mut property_names) = (Assignments::default(), FxHashSet::default());
+
+        let mut contents = Contents::default();
         for &(item, place) in &self.items {
-            self.resolver.item(item, place, &mut assignments, &mut property_names).ok();
+            contents.add(&mut self.resolver, item, place).ok();
         }
-        assignments.finish(self.resolver, &running);
+        // A model too large for a scheduler has been refused, and its processes cannot be merged.
+        if self.processes.len() == running.len().max(1) {
+            contents.model.assignments = contents.assignments.finish(&mut self.resolver, &running);
+        }
+        (contents.model, contents.properties)
     }
 }
 
-impl Resolver<'_> {
-    fn item(
-        &mut self,
-        item: &Item,
-        place: Place,
-        assignments: &mut Assignments,
-        property_names: &mut FxHashSet<String>,
-    ) -> Resolved<()> {
-        let scope = place.scope;
+impl Contents {
+    fn add(&mut self, resolver: &mut Resolver<'_>, item: &Item, place: Place) -> Resolved<()> {
         match item {
             Item::Assign { target, moment, value, span } => {
-                assignments.add(self, target, *moment, value, *span, place)?
+                self.assignments.add(resolver, target, *moment, value, *span, place)?
             }
             Item::Constraint(section, written) => {
-                let (allowed, place) = match section {
-                    Section::Init => (Uses::NOTHING, "INIT"),
-                    Section::Invar => (Uses::NOTHING, "INVAR"),
-                    Section::Trans => (Uses::INPUT | Uses::NEXT, "TRANS"),
-                    Section::Justice => (Uses::INPUT, "a fairness condition"),
-                };
-                let condition = self.condition(written, scope, allowed, place)?;
+                let condition = resolver.constraint(*section, written, place.scope)?;
                 self.model.constraints.push(Constraint { section: *section, condition });
             }
             Item::Compassion(demand, answer) => {
-                let [demand, answer] =
-                    [demand, answer].map(|side| self.condition(side, scope, Uses::INPUT, "COMPASSION"));
-                self.model.compassion.push((demand?, answer?));
+                self.model.compassion.push(resolver.compassion(demand, answer, place.scope)?);
             }
             Item::Property(written) => {
-                let property = self.property(written, scope)?;
+                let property = resolver.property(written, place.scope)?;
                 if let (Some(name), Some(at)) = (&property.name, &written.name)
-                    && !property_names.insert(name.clone())
+                    && !self.property_names.insert(name.clone())
                 {
-                    return self.fail(Diagnostic::new(at.span(), format!("two properties are named `{name}`")));
+                    return resolver.fail(Diagnostic::new(at.span(), format!("two properties are named `{name}`")));
                 }
-                self.model.properties.push(property);
+                self.properties.push(property);
             }
             Item::Variable { .. } | Item::Define { .. } | Item::Constants(_) | Item::Isa(_) => {}
         }

@@ -2,7 +2,8 @@
 
 use super::names::EntryId;
 use super::resolve::{Resolved, Resolver};
-use crate::source::{Diagnostic, deep};
+use crate::source::Diagnostic;
+use crate::stack::deep;
 use crate::syntax::{Expr, Modality, Op, Psl};
 
 /// Counts and replications are unrolled, so they have to stay within reason.

@@ -1,14 +1,21 @@
 //! Turns names into references, and arrays into their cells.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::names::{EntryId, Key, MAIN};
-use super::typing::{Typed, Uses};
-use super::{Checked, Evaluator, Formula, Logic, Model, Property, Type, Value};
-use crate::source::{Diagnostic, deep, in_order};
-use crate::syntax::ast::{self, Kind};
+use super::behaviour::{PendingProperty, Property};
+use super::eval::Evaluator;
+use super::formula::{Formula, Logic};
+use super::names::{Binding, EntryId, Key, MAIN, Meaning};
+use super::signature::Signature;
+use super::term::{Term, Uses};
+use super::value::{Type, Value};
+use crate::source::{Checked, Diagnostic, Diagnostics};
+use crate::stack::deep;
+use crate::syntax::ast::{self, Kind, Section};
 use crate::syntax::{Expr, Function, Op};
 
 /// An error has been recorded.
@@ -17,25 +24,75 @@ pub(super) struct Failed;
 
 pub(super) type Resolved<T> = Result<T, Failed>;
 
-#[derive(Clone)]
-pub(super) enum Meaning {
-    Scalar(Typed),
-    Array { low: i64, cells: Arc<[Meaning]> },
-    Instance(EntryId),
-}
-
 pub(super) struct Resolver<'a> {
-    pub model: &'a mut Model,
+    /// It is owned while it is being built, and borrowed once it is finished.
+    pub signature: Cow<'a, Signature>,
     pub errors: Vec<Diagnostic>,
+    /// What has been worked out here about the names of a finished signature.
+    pub local_bindings: FxHashMap<EntryId, Binding>,
+    /// The meanings of shared subtrees, by address. Each tree is kept, so that its address is not used again.
+    shared: FxHashMap<(usize, EntryId), (Expr, Resolved<Meaning>)>,
 }
 
-impl Model {
-    pub(super) fn resolving<T>(&mut self, work: impl FnOnce(&mut Resolver<'_>) -> Resolved<T>) -> Checked<T> {
-        let mut resolver = Resolver { model: self, errors: Vec::new() };
-        match work(&mut resolver) {
-            Ok(result) if resolver.errors.is_empty() => Ok(result),
-            _ => Err(in_order(resolver.errors)),
+impl Signature {
+    /// Resolves and types a formula. Parts of `written` may have been resolved against this signature before.
+    pub fn formula(self: &Arc<Self>, written: &Expr, logic: Logic) -> Checked<Formula> {
+        let expr = self.resolving(|resolver| resolver.formula(written, MAIN, logic))?;
+        Ok(Formula::trusted(self, expr, logic))
+    }
+
+    /// Resolves and types an expression of any type.
+    pub fn term(&self, written: &Expr) -> Checked<Term> {
+        self.resolving(|resolver| resolver.scalar(written, MAIN))
+    }
+
+    /// The value of an integer expression that reads no variable.
+    pub fn constant(&self, written: &Expr) -> Checked<i64> {
+        self.resolving(|resolver| resolver.constant(written, MAIN))
+    }
+
+    /// Resolves and types a property that was not in the model's file.
+    pub fn property(self: &Arc<Self>, written: &ast::Property) -> Checked<Property> {
+        Ok(self.resolving(|resolver| resolver.property(written, MAIN))?.over(self))
+    }
+
+    fn resolving<T>(&self, work: impl FnOnce(&mut Resolver<'_>) -> Resolved<T>) -> Checked<T> {
+        let mut resolver = Resolver::over(self);
+        let result = work(&mut resolver);
+        let errors = Diagnostics::from(resolver.errors);
+        match result {
+            Ok(value) => errors.or(value),
+            Err(Failed) => Err(errors),
         }
+    }
+}
+
+impl<'a> Resolver<'a> {
+    /// A resolver that only reads `signature`.
+    pub fn over(signature: &'a Signature) -> Resolver<'a> {
+        Resolver::new(Cow::Borrowed(signature))
+    }
+
+    /// A resolver that adds to `signature`.
+    pub fn extending(signature: Signature) -> Resolver<'a> {
+        Resolver::new(Cow::Owned(signature))
+    }
+
+    fn new(signature: Cow<'a, Signature>) -> Resolver<'a> {
+        Resolver { signature, errors: Vec::new(), local_bindings: FxHashMap::default(), shared: FxHashMap::default() }
+    }
+
+    pub fn is_building(&self) -> bool {
+        matches!(self.signature, Cow::Owned(_))
+    }
+
+    pub fn building(&mut self) -> &mut Signature {
+        assert!(self.is_building(), "a finished signature gets no further names");
+        self.signature.to_mut()
+    }
+
+    pub fn finish(self) -> (Arc<Signature>, Diagnostics) {
+        (Arc::new(self.signature.into_owned()), self.errors.into())
     }
 }
 
@@ -45,76 +102,96 @@ impl Resolver<'_> {
         Err(Failed)
     }
 
-    pub fn property(&mut self, written: &ast::Property, mut scope: EntryId) -> Resolved<Property> {
-        let name = written.name.as_ref().map(|name| self.model.names.qualified(scope, &name.to_string()));
+    pub fn property(&mut self, written: &ast::Property, mut scope: EntryId) -> Resolved<PendingProperty> {
+        let name = written.name.as_ref().map(|name| self.signature.names.qualified(scope, &name.to_string()));
         if let Some(context) = &written.context {
-            match self.meaning(context, scope)? {
-                Meaning::Instance(instance) => scope = instance,
-                _ => {
-                    return self.fail(Diagnostic::new(context.span(), format!("`{context}` is not a module instance")));
-                }
-            }
+            let Meaning::Instance(instance) = self.meaning(context, scope)? else {
+                return self.fail(Diagnostic::new(context.span(), format!("`{context}` is not a module instance")));
+            };
+            scope = instance;
         }
-        let formula = match written.kind {
-            Kind::Ctl => self.formula(&written.formula, scope, Logic::Ctl),
-            Kind::Ltl => self.formula(&written.formula, scope, Logic::Ltl),
-            Kind::Invariant => self.formula(&written.formula, scope, Logic::Invariant),
-            Kind::Compute => self.formula(&written.formula, scope, Logic::Compute),
+
+        let mut plain = written.formula.clone();
+        let logic = match written.kind {
+            Kind::Ctl => Logic::Ctl,
+            Kind::Ltl => Logic::Ltl,
+            Kind::Invariant => Logic::Invariant,
+            Kind::Compute => Logic::Compute,
             Kind::Psl => {
-                let plain = self.without_psl(&written.formula, scope)?;
+                plain = self.without_psl(&plain, scope)?;
                 let branches = plain.any(&|op| matches!(op, Op::Temporal(found) if found.quantifier.is_some()));
-                self.formula(&plain, scope, if branches { Logic::Ctl } else { Logic::Ltl })
+                if branches { Logic::Ctl } else { Logic::Ltl }
             }
-        }?;
-        let instance = self.model.names.entry(scope).name.clone();
-        Ok(Property { kind: written.kind, name, written: written.formula.clone(), instance, formula, scope })
+        };
+        let resolved = self.formula(&plain, scope, logic)?;
+        Ok(PendingProperty { kind: written.kind, name, written: written.formula.clone(), resolved, logic, scope })
     }
 
-    pub fn formula(&mut self, written: &Expr, scope: EntryId, logic: Logic) -> Resolved<Formula> {
+    fn formula(&mut self, written: &Expr, scope: EntryId, logic: Logic) -> Resolved<Expr> {
         let (allowed, place) = match logic {
             Logic::Ctl => (Uses::CTL, "a CTL property"),
             Logic::Compute => (Uses::CTL, "COMPUTE"),
-            Logic::Ltl => (Uses::LTL | Uses::INPUT | Uses::NEXT, "an LTL property"),
-            Logic::Invariant => (Uses::INPUT | Uses::NEXT, "an invariant"),
+            Logic::Ltl => (Uses::LTL | Uses::MOVE | Uses::EDGE, "an LTL property"),
+            Logic::Invariant => (Uses::MOVE, "an invariant"),
         };
-        Ok(Formula { expr: self.condition(written, scope, allowed, place)?, logic })
+        if logic == Logic::Compute && !matches!(written.op(), Op::Shortest | Op::Longest) {
+            return self.fail(Diagnostic::new(written.span(), "COMPUTE takes `MIN [from, to]` or `MAX [from, to]`"));
+        }
+        self.condition(written, scope, allowed, place)
     }
 
-    pub fn condition(&mut self, written: &Expr, scope: EntryId, allowed: Uses, place: &str) -> Resolved<Expr> {
-        let typed = self.scalar(written, scope)?;
-        self.require(&typed, Type::Bool)?;
-        self.allow(&typed, allowed, place)?;
-        Ok(typed.expr)
+    pub fn constraint(&mut self, section: Section, written: &Expr, scope: EntryId) -> Resolved<Expr> {
+        let (allowed, place) = match section {
+            Section::Init => (Uses::NOTHING, "INIT"),
+            Section::Invar => (Uses::NOTHING, "INVAR"),
+            Section::Trans => (Uses::MOVE, "TRANS"),
+            Section::Justice => (Uses::INPUT, "a fairness condition"),
+        };
+        self.condition(written, scope, allowed, place)
+    }
+
+    pub fn compassion(&mut self, demand: &Expr, answer: &Expr, scope: EntryId) -> Resolved<(Expr, Expr)> {
+        let demand = self.condition(demand, scope, Uses::INPUT, "COMPASSION");
+        let answer = self.condition(answer, scope, Uses::INPUT, "COMPASSION");
+        Ok((demand?, answer?))
+    }
+
+    fn condition(&mut self, written: &Expr, scope: EntryId, allowed: Uses, place: &str) -> Resolved<Expr> {
+        let term = self.scalar(written, scope)?;
+        self.require(&term, Type::Bool)?;
+        self.allow(&term, allowed, place)?;
+        Ok(term.expr)
     }
 
     pub fn constant(&mut self, written: &Expr, scope: EntryId) -> Resolved<i64> {
-        let typed = self.scalar(written, scope)?;
-        self.constant_value(&typed)
+        let term = self.scalar(written, scope)?;
+        self.constant_value(&term)
     }
 
-    pub fn constant_value(&mut self, typed: &Typed) -> Resolved<i64> {
-        self.require(typed, Type::Int)?;
-        if let Op::Int(number) = typed.expr.op() {
+    pub fn constant_value(&mut self, term: &Term) -> Resolved<i64> {
+        self.require(term, Type::Int)?;
+        if let Op::Int(number) = term.expr.op() {
             return Ok(*number);
         }
-        if typed.uses != Uses::NOTHING {
-            return self.fail(Diagnostic::new(typed.expr.span(), "this must be a constant, but it reads a variable"));
+        if term.uses != Uses::NOTHING {
+            return self.fail(Diagnostic::new(term.expr.span(), "this must be a constant, but it reads a variable"));
         }
-        match Evaluator::new(self.model, &[], &[]).value(&typed.expr) {
+        let value = Evaluator::new(&self.signature, &[], &[]).value(&term.expr);
+        match value {
             Ok(Value::Int(number)) => Ok(number),
             Ok(_) => Err(Failed),
-            Err(fault) => self.fail(fault.explain(self.model)),
+            Err(fault) => self.fail(fault.explain(&self.signature)),
         }
     }
 
-    pub fn scalar(&mut self, written: &Expr, scope: EntryId) -> Resolved<Typed> {
+    pub fn scalar(&mut self, written: &Expr, scope: EntryId) -> Resolved<Term> {
         let meaning = self.meaning(written, scope)?;
         self.as_scalar(meaning, written)
     }
 
-    pub fn as_scalar(&mut self, meaning: Meaning, written: &Expr) -> Resolved<Typed> {
+    pub fn as_scalar(&mut self, meaning: Meaning, written: &Expr) -> Resolved<Term> {
         let what = match meaning {
-            Meaning::Scalar(typed) => return Ok(typed),
+            Meaning::Scalar(term) => return Ok(term),
             Meaning::Array { .. } => "an array; name one of its cells",
             Meaning::Instance(_) => "a module instance; name one of its variables",
         };
@@ -122,6 +199,20 @@ impl Resolver<'_> {
     }
 
     pub fn meaning(&mut self, written: &Expr, scope: EntryId) -> Resolved<Meaning> {
+        // Parsed text shares nothing, and a model's text is large.
+        if self.is_building() || !written.is_shared() {
+            return self.work_out(written, scope);
+        }
+        let key = (written.address(), scope);
+        if let Some((_, known)) = self.shared.get(&key) {
+            return known.clone();
+        }
+        let meaning = self.work_out(written, scope);
+        self.shared.insert(key, (written.clone(), meaning.clone()));
+        meaning
+    }
+
+    fn work_out(&mut self, written: &Expr, scope: EntryId) -> Resolved<Meaning> {
         deep(|| match written.op() {
             Op::Name(name) => self.name(written, name, scope),
             Op::SelfInstance => Ok(Meaning::Instance(scope)),
@@ -156,11 +247,11 @@ impl Resolver<'_> {
         };
         let arrays = || operands.iter().enumerate().filter(|&(position, _)| passes_arrays(position));
         let Some((low, length)) = arrays().find_map(|(_, operand)| shape(operand)) else {
-            let mut typed = SmallVec::new();
+            let mut term = SmallVec::new();
             for (position, operand) in operands.into_iter().enumerate() {
-                typed.push(self.as_scalar(operand, written.args().get(position).unwrap_or(written))?);
+                term.push(self.as_scalar(operand, written.args().get(position).unwrap_or(written))?);
             }
-            return self.apply(op, written, typed).map(Meaning::Scalar);
+            return self.apply(op, written, term).map(Meaning::Scalar);
         };
         if arrays().any(|(_, operand)| shape(operand).map(|(_, length)| length) != Some(length)) {
             return self.fail(Diagnostic::new(written.span(), "these must be arrays of the same size"));
@@ -181,11 +272,11 @@ impl Resolver<'_> {
     }
 
     fn name(&mut self, written: &Expr, name: &Arc<str>, scope: EntryId) -> Resolved<Meaning> {
-        let names = &self.model.names;
+        let names = &self.signature.names;
         match (names.child(scope, Key::Field(name.clone())), names.symbols.get(name).copied()) {
             (Some(entry), None) => self.used_at(entry, written),
             (None, Some(symbol)) => {
-                Ok(Meaning::Scalar(Typed::constant(written.beside(Op::Symbol(symbol), []), Type::Symbol)))
+                Ok(Meaning::Scalar(Term::constant(written.beside(Op::Symbol(symbol), []), Type::Symbol)))
             }
             (Some(entry), Some(_)) => {
                 let declared = names.entry(entry).span;
@@ -198,7 +289,7 @@ impl Resolver<'_> {
     }
 
     fn undeclared(&mut self, written: &Expr, name: &str, scope: EntryId) -> Resolved<Meaning> {
-        let names = &self.model.names;
+        let names = &self.signature.names;
         let advice = if scope != MAIN && names.child(MAIN, Key::Field(name.into())).is_some() {
             Some(format!("`{name}` belongs to `main`; pass it to this module as a parameter"))
         } else {
@@ -216,7 +307,7 @@ impl Resolver<'_> {
     /// The instance or array that `path` names. Instances do not clash with symbols.
     pub fn container(&mut self, path: &Expr, scope: EntryId) -> Resolved<Meaning> {
         match path.op() {
-            Op::Name(name) if let Some(entry) = self.model.names.child(scope, Key::Field(name.clone())) => {
+            Op::Name(name) if let Some(entry) = self.signature.names.child(scope, Key::Field(name.clone())) => {
                 self.force(entry)
             }
             _ => self.meaning(path, scope),
@@ -225,16 +316,16 @@ impl Resolver<'_> {
 
     fn field(&mut self, written: &Expr, field: &Arc<str>, scope: EntryId) -> Resolved<Meaning> {
         let base = &written.args()[0];
-        if self.model.names.has_dotted_symbols {
+        if self.signature.names.has_dotted_symbols {
             let path: Arc<str> = written.to_string().into();
-            if self.model.names.symbols.contains_key(&path) {
+            if self.signature.names.symbols.contains_key(&path) {
                 return self.name(written, &path, scope);
             }
         }
         let Meaning::Instance(instance) = self.container(base, scope)? else {
             return self.fail(Diagnostic::new(written.span(), format!("`{base}` is not a module instance")));
         };
-        match self.model.names.child(instance, Key::Field(field.clone())) {
+        match self.signature.names.child(instance, Key::Field(field.clone())) {
             Some(entry) => self.used_at(entry, written),
             None => self.undeclared(written, field, instance),
         }
@@ -250,7 +341,7 @@ impl Resolver<'_> {
         match container {
             Meaning::Instance(instance) => {
                 let index = self.constant_value(&index)?;
-                match self.model.names.child(instance, Key::Index(index)) {
+                match self.signature.names.child(instance, Key::Index(index)) {
                     Some(entry) => self.used_at(entry, written),
                     None => self.fail(Diagnostic::new(written.span(), format!("`{base}[{index}]` is not declared"))),
                 }
@@ -265,9 +356,9 @@ impl Resolver<'_> {
                 let operands = [Meaning::Scalar(index)].into_iter().chain(cells.iter().cloned()).collect();
                 self.distribute(&Op::Cell { low }, written, operands)
             }
-            Meaning::Scalar(typed) => {
+            Meaning::Scalar(term) => {
                 let index = &written.args()[1];
-                let help = matches!(typed.ty, Type::Word { .. })
+                let help = matches!(term.ty, Type::Word { .. })
                     .then(|| format!("select one bit of a word with `{base}[{index}:{index}]`"));
                 self.fail(Diagnostic::new(written.span(), format!("`{base}` is not an array")).maybe_help(help))
             }
@@ -277,9 +368,9 @@ impl Resolver<'_> {
 
 fn relocated(meaning: Meaning, written: &Expr) -> Meaning {
     match meaning {
-        Meaning::Scalar(typed) => {
-            let expr = written.beside(typed.expr.op().clone(), typed.expr.args().iter().cloned());
-            Meaning::Scalar(Typed { expr, ..typed })
+        Meaning::Scalar(term) => {
+            let expr = written.beside(term.expr.op().clone(), term.expr.args().iter().cloned());
+            Meaning::Scalar(Term { expr, ..term })
         }
         other => other,
     }

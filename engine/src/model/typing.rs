@@ -5,112 +5,38 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use smallvec::SmallVec;
 
+use super::formula::{spelled_with_connectives, with_conditions_joined};
 use super::resolve::{Failed, Resolved, Resolver};
-use super::{Model, Type, Variable};
-use crate::source::{Diagnostic, deep};
-use crate::syntax::ast::Role;
-use crate::syntax::{Expr, Function, Op, Word};
-
-/// What an expression reads or contains, which decides where it may stand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Uses(u8);
-
-impl Uses {
-    pub const NOTHING: Uses = Uses(0);
-    pub const STATE: Uses = Uses(1);
-    pub const INPUT: Uses = Uses(2);
-    pub const NEXT: Uses = Uses(4);
-    pub const LTL: Uses = Uses(8);
-    pub const CTL: Uses = Uses(16);
-
-    pub fn any_of(self, other: Uses) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-impl std::ops::BitOr for Uses {
-    type Output = Uses;
-
-    fn bitor(self, other: Uses) -> Uses {
-        Uses(self.0 | other.0)
-    }
-}
-
-#[derive(Clone)]
-pub(super) struct Typed {
-    pub expr: Expr,
-    pub ty: Type,
-    pub is_set: bool,
-    pub uses: Uses,
-}
-
-impl Typed {
-    pub fn constant(expr: Expr, ty: Type) -> Typed {
-        Typed { expr, ty, is_set: false, uses: Uses::NOTHING }
-    }
-}
-
-impl Variable {
-    /// A variable with only one value is a constant, and may stand in a bound or an index.
-    pub(super) fn uses(&self) -> Uses {
-        match self.role {
-            _ if self.domain.only_value().is_some() => Uses::NOTHING,
-            Role::Input => Uses::INPUT,
-            Role::State | Role::Frozen => Uses::STATE,
-        }
-    }
-}
-
-impl Model {
-    /// What the node itself brings in, its operands aside.
-    fn own_uses(&self, op: &Op) -> Uses {
-        match op {
-            Op::Var(id) => self.variable(*id).uses(),
-            Op::Define(id) => self.define(*id).uses,
-            Op::NextState => Uses::NEXT,
-            Op::Temporal(temporal) if temporal.quantifier.is_some() => Uses::CTL,
-            Op::Temporal(_) => Uses::LTL,
-            _ => Uses::NOTHING,
-        }
-    }
-
-    /// The first part of `expr` that brings in any of `uses`.
-    pub fn first_use<'a>(&self, expr: &'a Expr, uses: Uses) -> Option<&'a Expr> {
-        if self.own_uses(expr.op()).any_of(uses) {
-            return Some(expr);
-        }
-        deep(|| expr.args().iter().find_map(|arg| self.first_use(arg, uses)))
-    }
-}
+use super::term::{Term, Uses};
+use super::value::Type;
+use crate::source::Diagnostic;
+use crate::syntax::{Edge, Expr, Function, Op, Word};
 
 impl Resolver<'_> {
-    /// Refuses whatever `typed` uses beyond state variables and `allowed`.
-    pub fn allow(&mut self, typed: &Typed, allowed: Uses, place: &str) -> Resolved<()> {
+    /// Refuses whatever `term` uses beyond state variables and `allowed`.
+    pub fn allow(&mut self, term: &Term, allowed: Uses, place: &str) -> Resolved<()> {
         let refused = [
             (Uses::LTL, "an LTL operator", Some("in CTL, put `A` or `E` before it, as in `AG` or `A [p U q]`")),
             (Uses::CTL, "a CTL operator", Some("in LTL, leave out the `A` or `E`")),
             (Uses::NEXT, "`next`", None),
+            (Uses::EDGE, "`rises`, `falls`, `changes` or `prev`", None),
             (Uses::INPUT, "an input (an IVAR, or `running`)", Some("inputs belong to a step, not to a state")),
         ];
         let Some((uses, what, help)) =
-            refused.iter().find(|(uses, ..)| typed.uses.any_of(*uses) && !allowed.any_of(*uses))
+            refused.iter().find(|(uses, ..)| term.uses.any_of(*uses) && !allowed.any_of(*uses))
         else {
             return Ok(());
         };
-        let span = self.model.first_use(&typed.expr, *uses).unwrap_or(&typed.expr).span();
+        let span = self.signature.first_use(&term.expr, *uses).unwrap_or(&term.expr).span();
         let help = help.filter(|_| *uses == Uses::INPUT || allowed.any_of(Uses::LTL | Uses::CTL));
         self.fail(Diagnostic::new(span, format!("{place} cannot use {what}")).maybe_help(help))
     }
 
-    pub fn require(&mut self, typed: &Typed, wanted: Type) -> Resolved<()> {
-        if typed.ty == wanted && !typed.is_set {
-            Ok(())
-        } else {
-            self.mismatch(typed, &wanted.to_string(), Some(wanted))
-        }
+    pub fn require(&mut self, term: &Term, wanted: Type) -> Resolved<()> {
+        if term.ty == wanted && !term.is_set { Ok(()) } else { self.mismatch(term, &wanted.to_string(), Some(wanted)) }
     }
 
-    pub fn mismatch<T>(&mut self, found: &Typed, wanted: &str, like: Option<Type>) -> Resolved<T> {
+    pub fn mismatch<T>(&mut self, found: &Term, wanted: &str, like: Option<Type>) -> Resolved<T> {
         let help = match (found.ty, found.expr.op(), like) {
             _ if found.is_set && like == Some(found.ty) => Some("test for membership in a set with `in`".to_string()),
             (_, Op::Int(bit @ (0 | 1)), Some(Type::Bool)) => {
@@ -138,22 +64,22 @@ impl Resolver<'_> {
         )
     }
 
-    fn word(&mut self, typed: &Typed) -> Resolved<(u32, bool)> {
-        match typed.ty {
-            Type::Word { width, signed } if !typed.is_set => Ok((width, signed)),
-            _ => self.mismatch(typed, "a word", None),
+    fn word(&mut self, term: &Term) -> Resolved<(u32, bool)> {
+        match term.ty {
+            Type::Word { width, signed } if !term.is_set => Ok((width, signed)),
+            _ => self.mismatch(term, "a word", None),
         }
     }
 
     /// The one type of all `operands`: `plain`, or a word if any of them is one.
-    fn uniform(&mut self, operands: &[Typed], plain: Type) -> Resolved<Type> {
+    fn uniform(&mut self, operands: &[Term], plain: Type) -> Resolved<Type> {
         let word = operands.iter().map(|operand| operand.ty).find(|ty| matches!(ty, Type::Word { .. }));
         let ty = word.filter(|_| operands.iter().all(|operand| operand.ty != Type::Bool)).unwrap_or(plain);
         operands.iter().try_for_each(|operand| self.require(operand, ty))?;
         Ok(ty)
     }
 
-    fn joined<'t>(&mut self, mut values: impl Iterator<Item = &'t Typed>) -> Resolved<Type> {
+    fn joined<'t>(&mut self, mut values: impl Iterator<Item = &'t Term>) -> Resolved<Type> {
         let first = values.next().ok_or(Failed)?.ty;
         values.try_fold(first, |ty, value| match ty.join(value.ty) {
             Some(joined) => Ok(joined),
@@ -161,7 +87,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn comparable(&mut self, left: &Typed, right: &Typed) -> Resolved<Type> {
+    fn comparable(&mut self, left: &Term, right: &Term) -> Resolved<Type> {
         if left.ty.accepts(right.ty) || right.ty.accepts(left.ty) {
             return Ok(Type::Bool);
         }
@@ -169,31 +95,27 @@ impl Resolver<'_> {
         self.mismatch(odd, &format!("{} to compare with", known.ty), Some(known.ty))
     }
 
-    pub fn apply(&mut self, op: &Op, written: &Expr, mut args: SmallVec<[Typed; 2]>) -> Resolved<Typed> {
-        let uses = args.iter().fold(self.model.own_uses(op), |uses, arg| uses | arg.uses);
+    pub fn apply(&mut self, op: &Op, written: &Expr, mut args: SmallVec<[Term; 2]>) -> Resolved<Term> {
+        let uses = args.iter().fold(self.signature.own_uses(op), |uses, arg| uses | arg.uses);
         let chooses = matches!(op, Op::Case | Op::Ite);
         let takes_formulas =
-            op.is_connective() || chooses || matches!(op, Op::Temporal(_) | Op::Shortest | Op::Longest);
+            op.is_connective() || chooses || matches!(op, Op::Temporal(_) | Op::Edge(_) | Op::Shortest | Op::Longest);
         if !takes_formulas && let Some(formula) = args.iter().find(|arg| arg.uses.any_of(Uses::LTL | Uses::CTL)) {
             let error = Diagnostic::new(formula.expr.span(), "a temporal formula cannot be an operand here");
             return self.fail(error.help("combine formulas with `&`, `|`, `!`, `->` and `<->`"));
         }
         let mut is_set = false;
         let ty = match op {
-            Op::Bool(_) => return Ok(Typed::constant(written.clone(), Type::Bool)),
-            Op::Int(_) => return Ok(Typed::constant(written.clone(), Type::Int)),
+            Op::Bool(_) => return Ok(Term::constant(written.clone(), Type::Bool)),
+            Op::Int(_) => return Ok(Term::constant(written.clone(), Type::Int)),
             Op::Word(word) => {
-                return Ok(Typed::constant(written.clone(), Type::Word { width: word.width, signed: word.signed }));
+                return Ok(Term::constant(written.clone(), Type::Word { width: word.width, signed: word.signed }));
             }
             Op::Neg if let Op::Int(number @ 0..) = args[0].expr.op() => {
-                return Ok(Typed::constant(written.beside(Op::Int(-number), []), Type::Int));
+                return Ok(Term::constant(written.beside(Op::Int(-number), []), Type::Int));
             }
             Op::Not | Op::And | Op::Or | Op::Xor | Op::Xnor | Op::Implies | Op::Iff => {
-                let ty = self.uniform(&args, Type::Bool)?;
-                if args.len() > 2 && uses.any_of(Uses::LTL | Uses::CTL) {
-                    self.gather_conditions(op, written, &mut args)?;
-                }
-                ty
+                self.uniform(&args, Type::Bool)?
             }
             Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod => self.uniform(&args, Type::Int)?,
             Op::Lt | Op::Le | Op::Gt | Op::Ge => self.uniform(&args, Type::Int).map(|_| Type::Bool)?,
@@ -251,7 +173,7 @@ impl Resolver<'_> {
                 ty
             }
             Op::NextState => {
-                self.allow(&args[0], Uses::NOTHING, "the argument of `next`")?;
+                self.allow(&args[0], Uses::EDGE, "the argument of `next`")?;
                 is_set = args[0].is_set;
                 args[0].ty
             }
@@ -259,60 +181,44 @@ impl Resolver<'_> {
                 args.iter().try_for_each(|arg| self.require(arg, Type::Bool))?;
                 Type::Bool
             }
+            Op::Edge(Edge::Rises | Edge::Falls) => self.require(&args[0], Type::Bool).map(|()| Type::Bool)?,
+            Op::Edge(Edge::Changes) => self.require(&args[0], args[0].ty).map(|()| Type::Bool)?,
+            Op::Edge(Edge::Prev) => self.require(&args[0], args[0].ty).map(|()| args[0].ty)?,
             Op::Call(function) => return self.call(*function, written, args, uses),
             // Parts of a formula that has been resolved may be reused in another.
-            Op::Var(var) => self.model.variable(*var).domain.value_type(),
+            Op::Var(var) => self.signature.variable(*var).domain.value_type(),
             Op::Symbol(_) => Type::Symbol,
             Op::Define(id) => {
-                is_set = self.model.define(*id).is_set;
-                self.model.define(*id).ty
+                is_set = self.signature.define(*id).is_set;
+                self.signature.define(*id).ty
             }
-            Op::Name(_)
-            | Op::SelfInstance
-            | Op::Field(_)
-            | Op::Index
-            | Op::Array
-            | Op::Hole(_)
-            | Op::Psl(_)
-            | Op::Edge(_) => {
+            Op::Name(_) | Op::SelfInstance | Op::Field(_) | Op::Index | Op::Array | Op::Hole(_) | Op::Psl(_) => {
                 return self.fail(Diagnostic::new(written.span(), "this cannot be part of an expression"));
             }
         };
-        Ok(Typed { expr: written.beside(op.clone(), args.into_iter().map(|arg| arg.expr)), ty, is_set, uses })
-    }
 
-    /// Joins the operands that are not temporal into one, within which one can guard another against a fault.
-    fn gather_conditions(&mut self, op: &Op, written: &Expr, args: &mut SmallVec<[Typed; 2]>) -> Resolved<()> {
-        let (timed, plain): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =
-            args.iter().cloned().partition(|arg| arg.uses.any_of(Uses::LTL | Uses::CTL));
-        if plain.len() > 1 {
-            *args = [self.apply(op, written, plain)?].into_iter().chain(timed).collect();
+        let mut expr = written.beside(op.clone(), args.into_iter().map(|arg| arg.expr));
+        if matches!(op, Op::And | Op::Or) && expr.is_temporal() {
+            expr = with_conditions_joined(expr);
         }
-        Ok(())
+        Ok(Term { expr, ty, is_set, uses })
     }
 
     /// A conditional over temporal formulas, spelled out with connectives.
-    fn temporal_choice(&mut self, written: &Expr, args: SmallVec<[Typed; 2]>) -> Resolved<Typed> {
+    fn temporal_choice(&mut self, written: &Expr, args: SmallVec<[Term; 2]>) -> Resolved<Term> {
         args.iter().try_for_each(|arg| self.require(arg, Type::Bool))?;
         let uses = args.iter().fold(Uses::NOTHING, |uses, arg| uses | arg.uses);
-        let mut parts: Vec<Expr> = args.into_iter().map(|arg| arg.expr).collect();
-        let mut expr = parts.pop().ok_or(Failed)?;
-        if *written.op() == Op::Case && parts.pop().is_none_or(|guard| *guard.op() != Op::Bool(true)) {
-            return self
-                .fail(Diagnostic::new(written.span(), "a `case` over temporal formulas needs a last arm `TRUE`"));
-        }
-        for arm in parts.chunks(2).rev() {
-            let (taken, skipped) =
-                (written.beside(Op::And, arm.to_vec()), written.beside(Op::And, [arm[0].negated(), expr]));
-            expr = written.beside(Op::Or, [taken, skipped]);
-        }
-        Ok(Typed { expr, ty: Type::Bool, is_set: false, uses })
+        let Some(expr) = spelled_with_connectives(&written.with_args(args.into_iter().map(|arg| arg.expr))) else {
+            let message = "a `case` over temporal formulas needs a last arm `TRUE`";
+            return self.fail(Diagnostic::new(written.span(), message));
+        };
+        Ok(Term { expr, ty: Type::Bool, is_set: false, uses })
     }
 
     /// Replaces a constant expression by its value.
-    fn fold(&mut self, typed: &mut Typed) -> Resolved<i64> {
-        let number = self.constant_value(typed)?;
-        typed.expr = typed.expr.beside(Op::Int(number), []);
+    fn fold(&mut self, term: &mut Term) -> Resolved<i64> {
+        let number = self.constant_value(term)?;
+        term.expr = term.expr.beside(Op::Int(number), []);
         Ok(number)
     }
 
@@ -320,9 +226,9 @@ impl Resolver<'_> {
         &mut self,
         function: Function,
         written: &Expr,
-        mut args: SmallVec<[Typed; 2]>,
+        mut args: SmallVec<[Term; 2]>,
         uses: Uses,
-    ) -> Resolved<Typed> {
+    ) -> Resolved<Term> {
         let ty = match function {
             Function::Abs | Function::Min | Function::Max => self.uniform(&args, Type::Int)?,
             Function::Count => args.iter().try_for_each(|arg| self.require(arg, Type::Bool)).map(|()| Type::Int)?,
@@ -348,7 +254,7 @@ impl Resolver<'_> {
             }
             Function::SizeOf => {
                 let width = self.word(&args[0])?.0;
-                return Ok(Typed::constant(written.beside(Op::Int(width.into()), []), Type::Int));
+                return Ok(Term::constant(written.beside(Op::Int(width.into()), []), Type::Int));
             }
             Function::UnsignedConstant | Function::SignedConstant => {
                 let (value, width) = (self.fold(&mut args[0])?, self.fold(&mut args[1])?);
@@ -358,10 +264,10 @@ impl Resolver<'_> {
                 if word.value() != BigInt::from(value) && !(signed && width == 1 && value > 0) {
                     return self.fail(Diagnostic::new(written.span(), format!("{value} does not fit in this word")));
                 }
-                return Ok(Typed::constant(written.beside(Op::Word(Arc::new(word)), []), Type::Word { width, signed }));
+                return Ok(Term::constant(written.beside(Op::Word(Arc::new(word)), []), Type::Word { width, signed }));
             }
         };
         let expr = written.beside(Op::Call(function), args.into_iter().map(|arg| arg.expr));
-        Ok(Typed { expr, ty, is_set: false, uses })
+        Ok(Term { expr, ty, is_set: false, uses })
     }
 }

@@ -1,10 +1,10 @@
-//! Types, the values of variables, and runs made of them.
+//! Types, values, and the sets of values that variables range over.
 
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use crate::syntax::{SymbolId, VarId, Word};
+use crate::syntax::{Op, SymbolId, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -62,6 +62,18 @@ pub enum Domain {
 }
 
 impl Domain {
+    /// The domain of these values: a range if they are consecutive integers.
+    pub fn of(values: Vec<Value>) -> Domain {
+        let is_consecutive =
+            |pair: &[Value]| matches!(pair, [Value::Int(a), Value::Int(b)] if a.checked_add(1) == Some(*b));
+        match (values.first(), values.last()) {
+            (Some(&Value::Int(low)), Some(&Value::Int(high))) if values.windows(2).all(is_consecutive) => {
+                Domain::Range { low, high }
+            }
+            _ => Domain::Values(values.into()),
+        }
+    }
+
     pub fn value_type(&self) -> Type {
         match self {
             Domain::Boolean => Type::Bool,
@@ -119,32 +131,14 @@ impl Domain {
     }
 }
 
-/// A run. Each step has a value for every variable; its inputs are those of the move that leaves it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Trace {
-    pub steps: Vec<Vec<Value>>,
-    /// Where the run goes on after the last step, if it is infinite.
-    pub loop_start: Option<usize>,
-    /// Variables with no bearing on the verdict that would take too long to return to their value at `loop_start`.
-    pub drifting: Vec<VarId>,
-}
-
-impl Trace {
-    /// The same infinite run with the shortest loop, entered as early as possible.
-    pub fn tightened(mut self) -> Trace {
-        let Some(mut start) = self.loop_start.filter(|_| self.drifting.is_empty()) else { return self };
-        let cycle = &self.steps[start..];
-        let repeats =
-            |period: &usize| cycle.len().is_multiple_of(*period) && cycle[*period..] == cycle[..cycle.len() - period];
-        self.steps.truncate(start + (1..cycle.len()).find(repeats).unwrap_or(cycle.len()));
-        while start > 0 && self.steps.last() == Some(&self.steps[start - 1]) {
-            self.steps.pop();
-            start -= 1;
+impl From<Value> for Op {
+    /// The literal for a value.
+    fn from(value: Value) -> Op {
+        match value {
+            Value::Bool(truth) => Op::Bool(truth),
+            Value::Int(number) => Op::Int(number),
+            Value::Symbol(id) => Op::Symbol(id),
+            Value::Word(word) => Op::Word(word),
         }
-        Trace { loop_start: Some(start), ..self }
-    }
-
-    pub fn successor(&self, step: usize) -> Option<usize> {
-        if step + 1 < self.steps.len() { Some(step + 1) } else { self.loop_start }
     }
 }

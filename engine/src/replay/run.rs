@@ -1,6 +1,7 @@
 //! Checks that a trace starts in an initial state, takes only legal steps, and loops fairly.
 
-use super::Replay;
+use rustc_hash::FxHashSet;
+
 use crate::model::{Evaluator, Influence, Model, Trace, Value};
 use crate::syntax::ast::{Moment, Role, Section};
 use crate::syntax::{Expr, VarId};
@@ -43,12 +44,19 @@ fn check_move(model: &Model, now: &[Value], next: &[Value], skip: &[VarId]) -> R
     obeys(model, Moment::Next, now, next, skip)
 }
 
-impl Replay {
-    pub(super) fn check_run(
+#[derive(Default)]
+pub(super) struct RunChecker {
+    /// Traces of one model share many steps, and each needs checking only once.
+    confirmed: FxHashSet<(Vec<Value>, Vec<Value>)>,
+}
+
+impl RunChecker {
+    /// `judged` has the formulas that the trace is evidence about.
+    pub fn check(
         &mut self,
         model: &Model,
         trace: &Trace,
-        property: Option<&Expr>,
+        judged: &[&Expr],
         rests_from: Option<usize>,
     ) -> Result<(), String> {
         let first = trace.steps.first().ok_or("the trace is empty")?;
@@ -67,25 +75,29 @@ impl Replay {
             if !self.confirmed.contains(&step) {
                 let checked = check_state(model, next).and_then(|()| check_move(model, now, next, skip));
                 checked.map_err(|problem| format!("after step {at}, {problem}"))?;
-                self.confirmed.extend(skip.is_empty().then_some(step));
+                if skip.is_empty() {
+                    self.confirmed.insert(step);
+                }
             }
         }
-        self.check_drift(model, trace, property)?;
+
+        check_drift(model, trace, judged)?;
         match trace.loop_start {
             Some(start) if rests_from.is_none() => check_fairness(model, &trace.steps[start..]),
             _ => Ok(()),
         }
     }
+}
 
-    /// Variables that do not close the loop must have no say in anything that was judged.
-    fn check_drift(&self, model: &Model, trace: &Trace, property: Option<&Expr>) -> Result<(), String> {
-        if trace.drifting.is_empty() {
-            return Ok(());
-        }
-        let judged = model.constraints.iter().map(|found| &found.condition).chain(model.fairness_conditions());
-        let cone = Influence::new(model).cone(judged.chain(&self.assumptions).chain(property));
-        ensure(trace.drifting.iter().all(|var| !cone.contains(var)), || "the loop does not close".to_string())
+/// Variables that do not close the loop must have no say in anything that was judged.
+fn check_drift(model: &Model, trace: &Trace, judged: &[&Expr]) -> Result<(), String> {
+    if trace.drifting.is_empty() {
+        return Ok(());
     }
+    let constraints = model.constraints.iter().map(|found| &found.condition).chain(model.fairness_conditions());
+    let influence = Influence::new(model);
+    let cone = influence.cone(constraints.chain(judged.iter().copied()));
+    ensure(trace.drifting.iter().all(|var| !cone.contains(var)), || "the loop does not close".to_string())
 }
 
 fn check_fairness(model: &Model, cycle: &[Vec<Value>]) -> Result<(), String> {

@@ -10,7 +10,7 @@ use super::space::Space;
 use super::task::{Answer, Evidence};
 use crate::budget::{Searched, Stop};
 use crate::circuit::{Countdown, Lit, Tree, TreeId};
-use crate::source::deep;
+use crate::stack::deep;
 
 pub struct Run<S: Space> {
     /// Each state, with the justice condition that the step leaving it has to meet.

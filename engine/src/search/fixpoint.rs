@@ -10,7 +10,7 @@ use super::space::Space;
 use super::task::{Context, Task};
 use crate::budget::Searched;
 use crate::circuit::{Countdown, Lit, System, Tree, TreeId};
-use crate::source::deep;
+use crate::stack::deep;
 use crate::tuning::Tuning;
 
 /// The sets that earlier tasks on the same space have computed.

@@ -8,9 +8,9 @@ use super::fixpoint::{Evaluation, Memo};
 use super::shortest::Shortening;
 use super::space::{Space, Target};
 use super::task::{Answer, Context, Distance, Evidence, Goal, Task};
-use crate::budget::{Budget, Searched};
+use crate::budget::{Meter, Searched};
 use crate::circuit::{BitTrace, Lit, System, Tree, TreeId};
-use crate::source::deep;
+use crate::stack::deep;
 use crate::tuning::Tuning;
 
 /// A system of up to this many latches gets ample work for making runs shorter. Beyond that, less is no real loss.
@@ -34,7 +34,7 @@ impl<S: Space> Fixpoints<S> {
         Fixpoints { space, memo: Memo::new(), shortening }
     }
 
-    pub fn solve(&mut self, context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Answer> {
+    pub fn solve(&mut self, context: Context<'_>, task: &Task, budget: &Meter) -> Searched<Answer> {
         let tuning = budget.tuning();
         self.memo.trim(tuning.kept_sets);
         let mut evaluation = Evaluation::new(&mut self.space, &mut self.memo, context, task, tuning);
@@ -106,7 +106,7 @@ impl<S: Space> Evaluation<'_, S> {
 
     /// An answer with a better run than `trace`, if `allowance` suffices to find one.
     /// A stop is no error here, since `trace` has settled the task already.
-    fn shorten(&mut self, root: TreeId, trace: &BitTrace, budget: &Budget, allowance: &mut u64) -> Option<Answer> {
+    fn shorten(&mut self, root: TreeId, trace: &BitTrace, budget: &Meter, allowance: &mut u64) -> Option<Answer> {
         let bonus = if trace.loop_start.is_some() { FINITE_BONUS } else { 0 };
         let steps = trace.steps.len() - 1 + bonus;
 

@@ -12,13 +12,13 @@ use super::space::Space;
 use super::symbolic::Symbolic;
 use super::task::{Answer, Context, Task};
 use crate::bdd;
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::Lit;
 use crate::tuning::Tuning;
 
 pub struct Lane {
     pub engine: Engine,
-    pub budget: Budget,
+    pub budget: Meter,
     symbolic: FxHashMap<usize, Fixpoints<Symbolic>>,
     explicit: FxHashMap<usize, Fixpoints<Explicit>>,
     /// Totals over the views that have been dropped.
@@ -30,7 +30,7 @@ fn on_sets<S: Space>(
     known: &mut FxHashMap<usize, Fixpoints<S>>,
     context: Context<'_>,
     task: &Task,
-    budget: &Budget,
+    budget: &Meter,
 ) -> Searched<Answer> {
     let system = &context.views[task.view].system;
     let fixpoints = match known.entry(task.view) {
@@ -43,14 +43,10 @@ fn on_sets<S: Space>(
 }
 
 impl Lane {
-    pub fn new(engine: Engine) -> Lane {
-        Lane::with_tuning(engine, Tuning::default())
-    }
-
-    pub fn with_tuning(engine: Engine, tuning: Tuning) -> Lane {
+    pub fn new(engine: Engine, tuning: Tuning) -> Lane {
         Lane {
             engine,
-            budget: Budget::with_tuning(tuning),
+            budget: Meter::with_tuning(tuning),
             symbolic: Default::default(),
             explicit: Default::default(),
             retired_diagrams: bdd::Statistics::default(),

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::evidence::Run;
 use super::fixpoint::Evaluation;
 use super::space::Space;
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Countdown, Tree, TreeId};
-use crate::source::deep;
+use crate::stack::deep;
 
 const NOT_FINITE: Stop = Stop::Unsupported("one finite run cannot show this formula");
 
@@ -36,13 +36,13 @@ struct Way {
 pub struct Shortening<'a, 'e, S: Space> {
     evaluation: &'a mut Evaluation<'e, S>,
     known: FxHashMap<Obligation, S::Set>,
-    budget: &'a Budget,
+    budget: &'a Meter,
     /// The reading of the work meter at which it gives up.
     last_work: u64,
 }
 
 impl<'a, 'e, S: Space> Shortening<'a, 'e, S> {
-    pub fn new(evaluation: &'a mut Evaluation<'e, S>, budget: &'a Budget, allowance: u64) -> Self {
+    pub fn new(evaluation: &'a mut Evaluation<'e, S>, budget: &'a Meter, allowance: u64) -> Self {
         Shortening { evaluation, known: FxHashMap::default(), budget, last_work: budget.work() + allowance }
     }
 

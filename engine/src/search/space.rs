@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use crate::budget::{Budget, Searched};
+use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, BitTrace, Lit, System};
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub trait Space: Sized {
     type Set: Clone + PartialEq;
     type State: Clone + Eq + std::hash::Hash;
 
-    fn new(aig: &Aig, system: &System, budget: &Budget) -> Searched<Self>;
+    fn new(aig: &Aig, system: &System, budget: &Meter) -> Searched<Self>;
 
     /// Explores only until it meets `target`. Gives a shortest path there, or an empty one if that is not wanted.
     fn find(&mut self, aig: &Aig, target: Target, want_path: bool) -> Searched<Option<Vec<Self::State>>>;

@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 
 pub(super) use super::op::{EDGES, FUNCTIONS, MODALITIES};
 use super::op::{Modality, Op, Quantifier, Temporal};
-use crate::source::{Span, deep};
+use crate::source::Span;
+use crate::stack::deep;
 
 struct Node {
     op: Op,
@@ -218,6 +219,22 @@ impl Expr {
     /// Rebuilds the tree from the leaves up: `replace` sees each node with its operands rewritten.
     pub fn rewrite(&self, replace: &mut impl FnMut(Expr) -> Expr) -> Expr {
         self.fold(&mut |node, args: &[Expr]| replace(node.with_args(args.iter().cloned())))
+    }
+
+    /// The formula without `W`, which SMV cannot write.
+    pub fn without_weak_until(&self) -> Expr {
+        self.rewrite(&mut |node| {
+            let Op::Temporal(Temporal { quantifier, modality: Modality::WeakUntil, .. }) = *node.op() else {
+                return node;
+            };
+            let (hold, goal) = (&node.args()[0], &node.args()[1]);
+            if quantifier == Some(Quantifier::All) {
+                let neither = hold.negated().and(&goal.negated());
+                return node.temporal(Some(Quantifier::Exists), Modality::Until, [goal.negated(), neither]).negated();
+            }
+            let reaches = node.temporal(quantifier, Modality::Until, [hold.clone(), goal.clone()]);
+            reaches.or(&node.temporal(quantifier, Modality::Always, [hold.clone()]))
+        })
     }
 
     /// Its nodes, each before its operands, from left to right.

@@ -8,7 +8,8 @@ use super::expr::{EDGES, FUNCTIONS, MODALITIES};
 use super::lexer::{Class, Token, is_section};
 use super::parser::{Parsed, Parser};
 use super::{Expr, Modality, Op, Quantifier, Temporal, Window, Word};
-use crate::source::{Diagnostic, deep};
+use crate::source::Diagnostic;
+use crate::stack::deep;
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,7 +5,8 @@ use super::expression::Level;
 use super::lexer::{Class, is_section};
 use super::parser::{Parsed, Parser};
 use super::{Expr, Op};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::Diagnostic;
+use crate::spelling::did_you_mean;
 
 const COMMON_SECTIONS: [&str; 12] = [
     "MODULE",

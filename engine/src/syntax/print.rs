@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::expr::{EDGES, FUNCTIONS};
 use super::expression::{INFIX, Level};
 use super::{Expr, Function, Modality, Op, Psl, Quantifier, Temporal};
-use crate::source::deep;
+use crate::stack::deep;
 
 /// Whose habits the printer follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

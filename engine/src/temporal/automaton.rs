@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::moves::{Duties, Expansion};
 use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId, Tree, TreeId};
-use crate::source::deep;
+use crate::stack::deep;
 
 /// A formula that takes more steps than this to expand is left to a monitor.
 const MAX_WORK: usize = 4000;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::moves::{Duties, Expansion};
 use super::{Lowering, Observers};
 use crate::circuit::{Aig, Formulas, LeafKind, Lit, Path, PathId};
-use crate::source::deep;
+use crate::stack::deep;
 use crate::syntax::{Expr, Op};
 
 const MAX_WORK: usize = 5_000_000;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{Aig, Countdown, Formulas, Latch, Lit, Path, PathId, Tree, TreeId};
-use crate::source::deep;
+use crate::stack::deep;
 use crate::syntax::{Expr, Modality, Op, Quantifier, Temporal};
 
 /// Up to this bound, a step-by-step formula is cheaper than a counter.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId};
-use crate::source::deep;
+use crate::stack::deep;
 
 /// The formulas that the rest of the path must satisfy.
 pub type Duties = BTreeSet<PathId>;

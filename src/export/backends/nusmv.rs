@@ -10,7 +10,6 @@ use crate::export::output::{Compiled, Frame};
 use crate::export::printer::Refusable;
 use crate::export::target::TemporalLogic;
 use crate::input::BadInput;
-use crate::pattern::without_weak_until;
 
 /// These are reserved beside the words that our own reader reserves.
 const RESERVED: &str = "\
@@ -31,7 +30,7 @@ fn property_name(wish: &str, identifier: String) -> String {
 }
 
 fn print(formula: &Expr) -> String {
-    without_weak_until(formula).to_string()
+    formula.without_weak_until().to_string()
 }
 
 pub struct Nusmv;

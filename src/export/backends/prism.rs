@@ -14,7 +14,6 @@ use crate::export::spelling::{
 };
 use crate::export::target::TemporalLogic;
 use crate::input::BadInput;
-use crate::pattern::without_weak_until;
 
 const RESERVED: &str = "\
     A C E F G I P R S T U W X LRA Pmax Pmin Rmax Rmin Smax Smin Tmax Tmin bool ceil clock const ctmc double dtmc \
@@ -41,7 +40,7 @@ impl Backend for Prism {
 
     fn formulas(&self, item: &Item, context: &mut Context) -> Refusable<Formulas> {
         let ltl = item.ltl.as_ref().map(|ltl| almost_surely(ltl, context)).transpose()?;
-        let ctl = item.ctl.as_ref().map(|ctl| context.print(self, &without_weak_until(ctl))).transpose();
+        let ctl = item.ctl.as_ref().map(|ctl| context.print(self, &ctl.without_weak_until())).transpose();
 
         // A CTL form that PRISM cannot say is no loss if the LTL form says the same.
         let ctl = if item.needs_ctl { ctl? } else { ctl.unwrap_or(None) };

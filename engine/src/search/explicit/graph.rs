@@ -10,7 +10,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::program::{LANES, Outcome, Program, bit};
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Aig, Gate, LeafKind, Lit, Machine, System, Walker};
 
 const MAX_STATES: usize = 12_000_000;
@@ -55,11 +55,11 @@ pub struct Graph {
     pub layers: Vec<usize>,
     lanes_run: usize,
     failure: Option<Stop>,
-    pub budget: Budget,
+    pub budget: Meter,
 }
 
 /// The distinct valuations of `outputs` under `constraint`, each with inputs that give it.
-fn valuations(aig: &Aig, outputs: &[Lit], constraint: Lit, budget: &Budget) -> Searched<(Vec<u64>, Vec<Vec<Lit>>)> {
+fn valuations(aig: &Aig, outputs: &[Lit], constraint: Lit, budget: &Meter) -> Searched<(Vec<u64>, Vec<Vec<Lit>>)> {
     let mut program = Program::new(aig, &[], outputs, constraint);
     let leaves = program.inputs().to_vec();
     let mut seen = FxHashSet::default();
@@ -121,7 +121,7 @@ fn independent(aig: &Aig, roots: &[Lit], pinned: &[Lit]) -> Vec<bool> {
 }
 
 impl Graph {
-    pub fn new(source: &Aig, system: &System, budget: &Budget) -> Searched<Graph> {
+    pub fn new(source: &Aig, system: &System, budget: &Meter) -> Searched<Graph> {
         let mut machine = Machine::new(source, system);
         budget.spend(machine.aig.len() as u64 * 50)?;
 

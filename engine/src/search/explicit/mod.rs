@@ -16,7 +16,7 @@ use self::adjacency::Adjacency;
 use self::graph::Graph;
 use self::program::{Gates, transpose};
 use super::space::{Route, Space, Target};
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Aig, BitTrace, Lit, System};
 
 /// The groups of 64 states that a condition is evaluated on at once.
@@ -157,7 +157,7 @@ impl Space for Explicit {
     type Set = FixedBitSet;
     type State = usize;
 
-    fn new(aig: &Aig, system: &System, budget: &Budget) -> Searched<Self> {
+    fn new(aig: &Aig, system: &System, budget: &Meter) -> Searched<Self> {
         let graph = Graph::new(aig, system, budget)?;
         let columns = vec![Column::default(); system.latches.len()];
         Ok(Explicit { graph, columns, links: None, justice: FxHashMap::default() })

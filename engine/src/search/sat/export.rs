@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::question::question;
-use crate::budget::{Budget, Searched};
+use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, LeafKind, Lit, Rewrite};
 use crate::search::task::{Context, Task};
 
 /// It uses no constraints and only latches that start at zero, which every tool reads alike.
 pub fn aiger(context: Context<'_>, task: &Task) -> Searched<Vec<u8>> {
-    let safety = question(context, task, &Budget::default())?;
+    let safety = question(context, task, &Meter::default())?;
     let mut machine = safety.machine;
     let mut bad = safety.bad;
     let initial: FxHashMap<Lit, bool> = safety.initial.iter().map(|lit| (lit.positive(), !lit.is_negated())).collect();

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashSet;
 
 use super::safety::{Safety, Witness};
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Aig, Lit, Machine, Valuation, Walker};
 use crate::sat::{Sat, Solver};
 
@@ -42,7 +42,7 @@ struct Ic3<'a> {
     activity: Vec<f32>,
     valuation: Valuation,
     walker: Walker,
-    budget: &'a Budget,
+    budget: &'a Meter,
 }
 
 fn is_subset(small: &[Lit], large: &[Lit]) -> bool {
@@ -65,7 +65,7 @@ fn witness(obligations: &[Obligation], start: usize) -> Witness {
 }
 
 /// A run to a bad state, or `None` if an invariant excludes them all.
-pub fn decide(safety: &Safety, budget: &Budget) -> Searched<Option<Witness>> {
+pub fn decide(safety: &Safety, budget: &Meter) -> Searched<Option<Witness>> {
     let machine = &safety.machine;
     let mut ic3 = Ic3 {
         safety,

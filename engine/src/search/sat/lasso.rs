@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{Aig, Countdown, Formulas, Latch, Lit, Path, PathId};
-use crate::source::deep;
+use crate::stack::deep;
 
 /// A run of `stem` steps, and then a loop of `period` steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

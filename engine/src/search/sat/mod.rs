@@ -13,7 +13,7 @@ pub use self::lasso::{Lasso, Shape};
 use self::question::{product, question};
 use self::safety::{Safety, Witness};
 use super::task::{Answer, Context, Evidence, Goal, Task};
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 
 /// The engines that use a SAT solver, with their bounds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub enum Method {
 }
 
 impl Method {
-    fn decide(self, safety: &Safety, budget: &Budget) -> Searched<Option<Witness>> {
+    fn decide(self, safety: &Safety, budget: &Meter) -> Searched<Option<Witness>> {
         match self {
             Method::Ic3 => ic3::decide(safety, budget),
             Method::Induction(bound) => unroll::decide(safety, bound, true, budget),
@@ -33,7 +33,7 @@ impl Method {
     }
 }
 
-pub fn solve(method: Method, context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Answer> {
+pub fn solve(method: Method, context: Context<'_>, task: &Task, budget: &Meter) -> Searched<Answer> {
     if task.goal == Goal::DeadEnd && method != Method::Ic3 {
         return Err(Stop::Unsupported("describing the dead ends is costly, so only one SAT engine does it"));
     }

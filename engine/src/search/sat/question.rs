@@ -1,7 +1,7 @@
 //! Turns a task into a question of reachability.
 
 use super::safety::Safety;
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Lit, Machine, System};
 use crate::search::symbolic::dead_end_circuit;
 use crate::search::task::{Context, Evidence, Goal, Linear, Task};
@@ -9,7 +9,7 @@ use crate::search::task::{Context, Evidence, Goal, Linear, Task};
 const NOT_LINEAR: Stop = Stop::Unsupported("this engine checks only what a single run can refute; use bdd or explicit");
 
 /// The view of `task` in step with its monitor, as a machine and as a system.
-pub fn product(context: Context<'_>, task: &Task, budget: &Budget) -> Searched<(Machine, System)> {
+pub fn product(context: Context<'_>, task: &Task, budget: &Meter) -> Searched<(Machine, System)> {
     let mut system = context.views[task.view].system.clone();
     if let Some(linear) = &task.linear {
         system.extend(&linear.monitor);
@@ -21,7 +21,7 @@ pub fn product(context: Context<'_>, task: &Task, budget: &Budget) -> Searched<(
 }
 
 /// A machine that can reach a bad state exactly if the answer to `task` is yes.
-pub fn question(context: Context<'_>, task: &Task, budget: &Budget) -> Searched<Safety> {
+pub fn question(context: Context<'_>, task: &Task, budget: &Meter) -> Searched<Safety> {
     match task.goal {
         Goal::Reach(bad) => {
             let (mut machine, _) = product(context, task, budget)?;
@@ -42,7 +42,7 @@ pub fn question(context: Context<'_>, task: &Task, budget: &Budget) -> Searched<
     }
 }
 
-fn fair_run(context: Context<'_>, task: &Task, linear: &Linear, budget: &Budget) -> Searched<Safety> {
+fn fair_run(context: Context<'_>, task: &Task, linear: &Linear, budget: &Meter) -> Searched<Safety> {
     let (mut machine, system) = product(context, task, budget)?;
     let mut import = |lit| machine.import(context.aig, lit);
 

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::safety::{Safety, Witness};
-use crate::budget::{Budget, Searched, Stop};
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Aig, Lit, Rewrite, Valuation, Walker, vector};
 use crate::sat::{Sat, Solver};
 
@@ -22,11 +22,11 @@ struct Unrolling<'a> {
     leaves: Vec<Lit>,
     /// For each step, the copy of each of `leaves`.
     copies: Vec<Vec<Lit>>,
-    budget: &'a Budget,
+    budget: &'a Meter,
 }
 
 impl<'a> Unrolling<'a> {
-    fn new(safety: &'a Safety, from_start: bool, budget: &'a Budget) -> Self {
+    fn new(safety: &'a Safety, from_start: bool, budget: &'a Meter) -> Self {
         let machine = &safety.machine;
         let next_of: FxHashMap<Lit, Lit> = machine.latches.iter().copied().collect();
         let mut walker = Walker::default();
@@ -140,7 +140,7 @@ impl<'a> Unrolling<'a> {
 }
 
 /// Finds a shortest run to a bad state, of at most `bound` steps. With `prove` it also tries to show that there is none.
-pub fn decide(safety: &Safety, bound: usize, prove: bool, budget: &Budget) -> Searched<Option<Witness>> {
+pub fn decide(safety: &Safety, bound: usize, prove: bool, budget: &Meter) -> Searched<Option<Witness>> {
     let mut base = Unrolling::new(safety, true, budget);
     let mut induction = prove.then(|| Unrolling::new(safety, false, budget));
     let started = budget.work();

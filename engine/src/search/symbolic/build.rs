@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::bdd::{Bdd, Manager, Var};
 use crate::budget::Searched;
 use crate::circuit::{Aig, Gate, Lit};
-use crate::source::deep;
+use crate::stack::deep;
 
 pub struct Builder<'a> {
     aig: &'a Aig,

@@ -4,14 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::system::Diagrams;
 use crate::bdd::Bdd;
-use crate::budget::{Budget, Searched};
+use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, Latch, Lit, System, Walker};
 
 type Mux<'a> = &'a mut dyn FnMut(Lit, Lit, Lit) -> Lit;
 
 /// The states with no successor, as a circuit that `mux` builds from a state leaf and two literals.
 /// It is exact on the reachable states.
-pub fn dead_end_circuit(aig: &Aig, system: &System, budget: &Budget) -> Searched<impl FnOnce(Mux<'_>) -> Lit + use<>> {
+pub fn dead_end_circuit(aig: &Aig, system: &System, budget: &Meter) -> Searched<impl FnOnce(Mux<'_>) -> Lit + use<>> {
     // One step is all that matters, so a latch needs its function only if a constraint looks at its next value.
     let steps: FxHashMap<Lit, Lit> =
         system.latches.iter().filter_map(|latch| Some((latch.next, latch.step?))).collect();

@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::budget::{Budget, Searched};
+use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, LeafKind, Lit, Rewrite, System, Walker};
-use crate::source::deep;
+use crate::stack::deep;
 
 /// A selector has at most this many bits, and only this many are tried.
 const MAX_SELECTOR_BITS: usize = 9;
@@ -37,7 +37,7 @@ struct Splitter<'a> {
     latch_of: FxHashMap<Lit, usize>,
     facts: FxHashSet<Lit>,
     rewrite: Rewrite,
-    budget: &'a Budget,
+    budget: &'a Meter,
 }
 
 /// Conjuncts, with those that merely keep a latch set apart.
@@ -50,7 +50,7 @@ struct Alternative {
 /// An alternative, after the true literals of the inputs that select it.
 type Selected = (Vec<Lit>, Alternative);
 
-pub fn events(aig: &mut Aig, system: &System, budget: &Budget) -> Searched<Vec<Event>> {
+pub fn events(aig: &mut Aig, system: &System, budget: &Meter) -> Searched<Vec<Event>> {
     let latch_of = (0..).zip(&system.latches).map(|(index, latch)| (latch.next, index)).collect();
     let facts = aig.conjuncts(system.facts()).into_iter().collect();
     let conjuncts = system.step_conjuncts(aig);

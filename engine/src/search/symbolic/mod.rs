@@ -18,7 +18,7 @@ pub use self::reachable::Symbolic;
 use self::system::Diagrams;
 use super::space::{Route, Space, Target};
 use crate::bdd::{self, Bdd};
-use crate::budget::{Budget, Searched};
+use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, BitTrace, Lit, System};
 
 impl Space for Symbolic {
@@ -26,7 +26,7 @@ impl Space for Symbolic {
     /// A value for each slot.
     type State = Vec<bool>;
 
-    fn new(aig: &Aig, system: &System, budget: &Budget) -> Searched<Self> {
+    fn new(aig: &Aig, system: &System, budget: &Meter) -> Searched<Self> {
         Diagrams::new(aig, system, budget).map(Symbolic::unexplored)
     }
 

@@ -9,7 +9,7 @@ use super::events::{Event, events};
 use super::order::{Part, static_order};
 use super::relation::{Layout, Relation};
 use crate::bdd::{Bdd, Manager, Var};
-use crate::budget::{Budget, Searched};
+use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, Leaf, LeafKind, Lit, Rewrite, System, Walker};
 
 pub struct Diagrams {
@@ -31,7 +31,7 @@ pub struct Diagrams {
 
 impl Diagrams {
     /// Chooses the events and the order. Nothing is built yet.
-    pub fn new(source: &Aig, system: &System, budget: &Budget) -> Searched<Diagrams> {
+    pub fn new(source: &Aig, system: &System, budget: &Meter) -> Searched<Diagrams> {
         let mut aig = Aig::default();
         let mut import = Rewrite::default();
         let mut sources: Vec<Lit> = system.latches.iter().map(|latch| latch.now).collect();

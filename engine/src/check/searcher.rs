@@ -1,0 +1,93 @@
+//! Answers questions about a circuit: plans the tasks, and has the engines race on them.
+
+use super::circuit::Circuit;
+use super::options::Budget;
+use super::plan::{Planner, Request};
+use super::query::Lowered;
+use super::race::Portfolio;
+use super::runs::Runs;
+use crate::budget::{Searched, Stop};
+use crate::circuit::{BitTrace, PathId};
+use crate::search::{Answer, Context, Engine, Evidence, Task, View};
+use crate::tuning::Tuning;
+
+pub struct Searcher {
+    pub circuit: Circuit,
+    pub portfolio: Portfolio,
+    views: Vec<View>,
+    /// Queries that are likely to be asked, so that a new view can be made to suit them too.
+    pub expected: Vec<Lowered>,
+}
+
+impl Searcher {
+    pub fn new(circuit: Circuit, tuning: Tuning) -> Searcher {
+        Searcher { circuit, portfolio: Portfolio::new(tuning), views: Vec::new(), expected: Vec::new() }
+    }
+
+    pub fn planner<'a>(&'a mut self, runs: &'a mut Runs) -> Planner<'a> {
+        runs.observe(&self.circuit.observers);
+        let Circuit { aig, formulas, .. } = &mut self.circuit;
+        Planner { aig, formulas, runs, views: &mut self.views, expected: &self.expected }
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        Context { aig: &self.circuit.aig, formulas: &self.circuit.formulas, views: &self.views }
+    }
+
+    /// Answers each task, and says which engine did. Without an `engine`, they race.
+    pub fn run(
+        &mut self,
+        tasks: Vec<Searched<Task>>,
+        engine: Option<Engine>,
+        budget: &Budget,
+    ) -> Vec<Searched<(Answer, Engine)>> {
+        let Circuit { aig, formulas, encoder, damage, .. } = &mut self.circuit;
+        if let Some(stop) = damage {
+            return vec![Err(stop.clone()); tasks.len()];
+        }
+        encoder.mark_families(aig);
+        self.portfolio.run(Context { aig, formulas, views: &self.views }, tasks, engine, budget)
+    }
+
+    pub fn run_one(&mut self, task: Task, engine: Option<Engine>, budget: &Budget) -> Searched<Answer> {
+        self.run(vec![Ok(task)], engine, budget).remove(0).map(|(answer, _)| answer)
+    }
+
+    /// A run that shows `request`, if there is one.
+    pub fn find(
+        &mut self,
+        runs: &mut Runs,
+        request: Request,
+        evidence: Evidence,
+        engine: Option<Engine>,
+        budget: &Budget,
+    ) -> Searched<Option<BitTrace>> {
+        let task = self.planner(runs).place_one(request, evidence);
+        match self.run_one(task, engine, budget)? {
+            Answer::No => Ok(None),
+            Answer::Yes(Some(run)) => Ok(Some(run)),
+            Answer::Yes(None) | Answer::Distance(_) | Answer::Count { .. } => Err(wrong_question()),
+        }
+    }
+
+    /// A fair run that satisfies `path` and ends in a loop, if there is one. Nothing is kept of the search.
+    pub fn find_lasso(&mut self, path: PathId, engine: Option<Engine>, budget: &Budget) -> Searched<Option<BitTrace>> {
+        let mut runs = Runs::of(&self.circuit);
+        let reads = self.circuit.formulas.path_atoms(path);
+        let request = self.planner(&mut runs).request_run(None, Some(path), reads, Evidence::Lasso);
+        let found = self.find(&mut runs, request, Evidence::Lasso, engine, budget);
+        self.forget(&mut runs);
+        found
+    }
+
+    /// Frees all views, and what the engines have learnt about them. Only `runs` may have had any.
+    pub fn forget(&mut self, runs: &mut Runs) {
+        runs.shared_views.clear();
+        self.views.clear();
+        self.portfolio.forget();
+    }
+}
+
+pub fn wrong_question() -> Stop {
+    Stop::Internal("an engine answered another question".to_string())
+}

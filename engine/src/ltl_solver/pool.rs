@@ -1,0 +1,125 @@
+//! The formulas that a solver knows, and claims about them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::check::{Budget, Circuit, Error, Lowered};
+use crate::circuit::{Latch, LeafKind, Lit, PathId, Walker};
+use crate::model::Formula;
+use crate::reduce::Cones;
+use crate::source::Diagnostic;
+use crate::syntax::Expr;
+
+/// A formula of a [`Pool`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FormulaId(usize);
+
+/// The LTL formulas that an [`LtlSolver`](crate::LtlSolver) will be asked about.
+#[derive(Clone, Default)]
+pub struct Pool(pub(super) Vec<Formula>);
+
+impl Pool {
+    /// Adds a formula. It gets an id of its own even if an equal one is there.
+    pub fn add(&mut self, formula: Formula) -> FormulaId {
+        self.0.push(formula);
+        FormulaId(self.0.len() - 1)
+    }
+}
+
+/// That a formula holds, or that it does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Claim {
+    /// The formula.
+    pub formula: FormulaId,
+    /// Whether it is claimed to hold.
+    pub holds: bool,
+}
+
+impl Claim {
+    /// That `formula` holds.
+    pub fn that(formula: FormulaId) -> Claim {
+        Claim { formula, holds: true }
+    }
+
+    /// That `formula` does not hold.
+    pub fn against(formula: FormulaId) -> Claim {
+        Claim { formula, holds: false }
+    }
+}
+
+/// A lowered formula, with what it reads.
+pub(super) struct Member {
+    pub formula: Formula,
+    holds: PathId,
+    fails: PathId,
+    pub latches: Vec<Latch>,
+    pub bounds: Vec<Lit>,
+    /// The leaves of its signals.
+    pub leaves: Vec<Lit>,
+}
+
+pub(super) struct Members {
+    all: Vec<Member>,
+    /// The formulas that read each leaf.
+    pub readers: FxHashMap<Lit, Vec<FormulaId>>,
+}
+
+impl std::ops::Index<FormulaId> for Members {
+    type Output = Member;
+
+    fn index(&self, id: FormulaId) -> &Member {
+        &self.all[id.0]
+    }
+}
+
+impl Members {
+    /// Each formula comes with its form without edges.
+    pub fn new(formulas: Vec<(Formula, Expr)>, circuit: &mut Circuit, budget: &Budget) -> Result<Members, Error> {
+        let mut lowered = Vec::new();
+        for (formula, plain) in formulas {
+            let own = Formula::trusted(circuit.model.signature(), plain, formula.logic());
+            let Lowered::Ltl { holds, fails, .. } = circuit.lower(&own, budget)? else {
+                return Err(Error::Invalid(Diagnostic::new(formula.span(), "this is not LTL").into()));
+            };
+            lowered.push((formula, holds, fails));
+        }
+        circuit.rule_out_faults(budget)?;
+
+        let aig = &circuit.aig;
+        let mut system = circuit.simplified.clone();
+        system.latches.extend(&circuit.observers.latches);
+        let mut cones = Cones::new(aig, &system);
+        let nothing = cones.of_constraints(false);
+        let mut walker = Walker::default();
+
+        let mut members = Members { all: Vec::new(), readers: FxHashMap::default() };
+        for (formula, holds, fails) in lowered {
+            let mut roots = circuit.formulas.path_atoms(holds);
+            let cone = cones.grown(&nothing, roots.iter().copied());
+            let latches: Vec<Latch> = cone.ones().map(|at| system.latches[at]).collect();
+
+            let mut registers = FxHashSet::default();
+            for latch in &latches {
+                registers.insert(aig.leaf(latch.now).expect("a latch is a leaf").register);
+                roots.push(latch.now);
+                roots.extend(latch.step);
+            }
+            let bounded = system.bounds.iter().filter(|bounds| registers.contains(&bounds.register));
+            let bounds = bounded.map(|bounds| bounds.now).collect();
+
+            let mut leaves = Vec::new();
+            for (lit, leaf) in walker.leaves(aig, roots) {
+                if leaf.kind != LeafKind::Next {
+                    leaves.push(lit);
+                    members.readers.entry(lit).or_default().push(FormulaId(members.all.len()));
+                }
+            }
+            members.all.push(Member { formula, holds, fails, latches, bounds, leaves });
+        }
+        Ok(members)
+    }
+
+    pub fn path(&self, claim: Claim) -> PathId {
+        let member = &self[claim.formula];
+        if claim.holds { member.holds } else { member.fails }
+    }
+}

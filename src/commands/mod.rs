@@ -1,0 +1,20 @@
+//! The commands. Each takes formulas from a [`Spec`](crate::spec::Spec), asks the engine, and has the answer worded.
+
+mod analyze;
+mod check;
+mod crosscheck;
+mod diff;
+mod examples;
+mod explain;
+mod init;
+mod nusmv;
+mod open;
+mod restated;
+mod sample;
+mod vacuity;
+mod verify;
+mod workspace;
+
+pub use self::analyze::Analyze;
+pub use self::verify::Verify;
+pub use self::workspace::Workspace;

@@ -1,0 +1,247 @@
+//! `verify`: a verdict for each requirement of a catalog, on its model.
+
+use std::path::PathBuf;
+
+use specpat_engine::model::{Formula, Logic, Model};
+use specpat_engine::source::{Diagnostic, Sources};
+use specpat_engine::{
+    ByFormula, Checker, DeadEnds, Error, Examination, Health, Options, Query, Semantics, Stop, Verdict as Outcome,
+};
+
+use super::examples::wrong_examples;
+use super::workspace::{Workspace, not_encoded, unless_invalid};
+use super::{restated, vacuity};
+use crate::catalog::{self, Catalog, Deadlocks, Selection};
+use crate::input::BadInput;
+use crate::report::{Problem, Report, Shard, Verdict, Verified};
+use crate::spec::{Requirement, Spec};
+use crate::words::evidence::{self, Evidence};
+use crate::words::health::HealthReport;
+use crate::words::subject::{quote, subject};
+
+/// The requirements that are checked at a time, which bounds the memory that their raw traces take.
+const BATCH: usize = 1000;
+
+/// How to verify.
+#[derive(Default)]
+pub struct Verify<'a> {
+    /// The model to use instead of the one that each catalog names.
+    pub model: Option<PathBuf>,
+    /// Whether to check the CTL form of each pattern too.
+    pub cross_check: bool,
+    /// The requirements to judge.
+    pub selection: Selection,
+    /// To judge only part `.0` of `.1`, counted from 1.
+    pub shard: Option<(usize, usize)>,
+    /// It sees each checker when its work is done.
+    pub observe: Option<&'a dyn Fn(&Checker)>,
+}
+
+impl Workspace {
+    /// Checks catalogs, or folders of them, against their models.
+    pub fn verify(&mut self, paths: &[PathBuf], how: &Verify<'_>) -> Result<Report<Verified>, BadInput> {
+        let open = |path: &PathBuf| {
+            let catalog = self.open(path, how.model.as_deref())?;
+            if catalog.model_path.is_none() {
+                let error = Diagnostic::new(catalog.start, "there is no model to check this catalog against");
+                return Err(error
+                    .help("add `model: FILE.smv`, or pass `--model`; `specpat analyze` needs none")
+                    .into());
+            }
+            Ok(catalog)
+        };
+        let mut catalogs = BadInput::collect(catalog::find(paths)?.iter().map(open))?;
+        how.selection.apply(&mut catalogs)?;
+
+        let mut report = Report::<Verified>::default();
+        if let Some((index, of)) = how.shard {
+            report.overall.shard = Some(keep_shard(&mut catalogs, index, of, &self.sources));
+        }
+        catalogs.retain(|catalog| !catalog.requirements.is_empty());
+
+        // Every catalog is found free of errors before any is judged.
+        let prepare = |catalog| Verification::prepare(catalog, how.cross_check, self);
+        for verification in BadInput::collect(catalogs.into_iter().map(prepare))? {
+            verification.run(how, &mut report);
+        }
+        Ok(report)
+    }
+}
+
+/// Keeps every `of`-th requirement, starting with number `index`.
+fn keep_shard(catalogs: &mut [Catalog], index: usize, of: usize, sources: &Sources) -> Shard {
+    let ids = || catalogs.iter().flat_map(|catalog| &catalog.requirements).map(|entry| entry.id.as_str());
+    let shard = Shard { index, of, total: ids().count(), fingerprint: Shard::fingerprint(sources, ids()) };
+
+    let mut turns = (1..=of).cycle();
+    for catalog in catalogs {
+        catalog.requirements.retain(|_| turns.next() == Some(index));
+    }
+    shard
+}
+
+/// A catalog that is ready to be judged.
+struct Verification<'a> {
+    workspace: &'a Workspace,
+    spec: Spec,
+    /// The name of the model's file.
+    file: String,
+    deadlocks: Deadlocks,
+    unproved: Vec<String>,
+    wrong_examples: Vec<Problem>,
+    /// The checker with a query for each formula, unless a limit has kept the model from being encoded.
+    encoded: Result<(Checker, ByFormula<Query>), Stop>,
+}
+
+/// The formulas to check for a requirement: its demands, and under `cross_check` both forms of a pattern.
+fn checked_forms(requirement: &Requirement, cross_check: bool) -> Vec<&Formula> {
+    let forms = requirement.forms();
+    if cross_check { forms.ltl.iter().chain(&forms.ctl).collect() } else { requirement.demands().collect() }
+}
+
+impl<'a> Verification<'a> {
+    fn prepare(catalog: Catalog, cross_check: bool, workspace: &'a Workspace) -> Result<Verification<'a>, BadInput> {
+        let spec = Spec::of(&catalog)?;
+        let wrong_examples = wrong_examples(&spec, &workspace.sources)?;
+
+        let Catalog { model, model_path, deadlocks, unproved, .. } = catalog;
+        let (model, path) = model.zip(model_path).expect("a catalog without a model has been refused");
+        let encoded = unless_invalid(encode(model, &spec, deadlocks, cross_check, &workspace.options))?;
+        let file = path.display().to_string();
+        Ok(Verification { workspace, spec, file, deadlocks, unproved, wrong_examples, encoded })
+    }
+
+    fn run(self, how: &Verify<'_>, report: &mut Report<Verified>) {
+        let Verification { workspace, spec, file, deadlocks, unproved, wrong_examples, encoded } = self;
+        let sources = &workspace.sources;
+        let mut results: Vec<(&Requirement, Verified)> = Vec::new();
+        for requirement in spec.requirements() {
+            let entry = requirement.entry();
+            results.push((requirement, Verified::new(subject(entry, Some(spec.signature()), sources), entry.expect)));
+        }
+
+        match encoded {
+            Ok((mut checker, queries)) => {
+                let health = checker.health(Examination::Runs);
+                let faults = HealthReport { health: &health, model: checker.model(), file: &file, sources, report };
+                report_health(faults, deadlocks, &spec);
+
+                for batch in results.chunks_mut(BATCH) {
+                    judge(&mut checker, &queries, &health, batch, how.cross_check);
+                }
+                restated::remark(checker.model(), &spec, &mut results, workspace);
+                if let Some(observe) = how.observe {
+                    observe(&checker);
+                }
+            }
+            Err(stop) => {
+                for (_, result) in &mut results {
+                    result.give_up(&stop);
+                }
+                report.undecided.push(not_encoded(&stop));
+            }
+        }
+
+        report.undecided.extend(unproved);
+        report.problems.extend(wrong_examples);
+        report.results.extend(results.into_iter().map(|(_, result)| result));
+    }
+}
+
+fn encode(
+    model: Model,
+    spec: &Spec,
+    deadlocks: Deadlocks,
+    cross_check: bool,
+    options: &Options,
+) -> Result<(Checker, ByFormula<Query>), Error> {
+    let dead_ends = match deadlocks {
+        Deadlocks::Fail | Deadlocks::Stutter => DeadEnds::Repeat,
+        Deadlocks::Prune => DeadEnds::Drop,
+    };
+    let assumptions = spec.assumptions().iter().filter_map(|assumption| assumption.forms().ltl.clone()).collect();
+    let semantics = Semantics { dead_ends, assumptions };
+    let mut checker = Checker::new(model, Options { semantics, ..options.clone() })?;
+
+    let mut formulas = Vec::new();
+    for requirement in spec.requirements() {
+        formulas.extend(checked_forms(requirement, cross_check));
+        formulas.extend(requirement.premises().iter().map(|premise| &premise.untested));
+    }
+    let queries = checker.prepare(formulas)?;
+    Ok((checker, queries))
+}
+
+fn report_health(mut faults: HealthReport<'_, Verified>, deadlocks: Deadlocks, spec: &Spec) {
+    faults.start();
+    match (deadlocks, &faults.health.dead_end) {
+        (Deadlocks::Stutter, _) | (_, None | Some(Ok(None))) => {}
+        (Deadlocks::Fail, _) => faults.dead_end(
+            "The requirements were judged as if it stayed there forever. \
+             If stopping is intended, add `deadlocks: stutter` to the catalog.",
+        ),
+        (Deadlocks::Prune, Some(found)) => {
+            let verb = if found.is_ok() { "were" } else { "may have been" };
+            let note = format!("Runs of {} that end in a dead end {verb} dropped (`deadlocks: prune`).", faults.file);
+            faults.report.notes.push(note);
+        }
+    }
+    let assumptions = spec.assumptions().iter().map(|assumption| quote(assumption.entry(), faults.sources)).collect();
+    faults.runs(assumptions);
+}
+
+fn judge(
+    checker: &mut Checker,
+    queries: &ByFormula<Query>,
+    health: &Health,
+    batch: &mut [(&Requirement, Verified)],
+    cross_check: bool,
+) {
+    let formulas = batch.iter().flat_map(|(requirement, _)| checked_forms(requirement, cross_check));
+    let outcomes = checker.check(formulas.map(|formula| &queries[formula]));
+    for (requirement, result) in batch.iter_mut() {
+        let forms = checked_forms(requirement, cross_check);
+        let answered: Vec<_> = forms.into_iter().map(|formula| (formula, &outcomes[formula])).collect();
+        record(result, requirement, &answered);
+    }
+    vacuity::judge(checker, queries, health, batch);
+}
+
+/// Gives `result` the verdict that the outcomes of its forms add up to, vacuity aside.
+fn record(result: &mut Verified, requirement: &Requirement, outcomes: &[(&Formula, &Outcome)]) {
+    let mut failure = None;
+    let mut stop = None;
+    let mut has_holding_form = false;
+    for &(formula, outcome) in outcomes {
+        let is_demand = requirement.demands().any(|demand| demand == formula);
+        match outcome {
+            Outcome::Holds(_) => has_holding_form = true,
+            Outcome::Fails(found) => failure = failure.or(Some((formula, found))),
+            // A pattern's forms are equivalent, so a second one that the engine cannot take is not missed.
+            Outcome::Unknown(Stop::Unsupported(_)) if !is_demand => {}
+            Outcome::Unknown(reason @ Stop::Internal(_)) => return result.give_up(reason),
+            Outcome::Unknown(reason) => stop = stop.or(Some(reason)),
+            Outcome::Distance(_) => unreachable!("a requirement asks for no distance"),
+        }
+    }
+
+    let Some((formula, found)) = failure else {
+        match stop {
+            Some(stop) => result.give_up(stop),
+            None => result.verdict = Some(Verdict::Holds),
+        }
+        return;
+    };
+    if has_holding_form && !requirement.forms().are_independent {
+        return result.give_up(&Stop::Internal("the LTL and the CTL form disagree on this model".to_string()));
+    }
+
+    let Evidence { run, reason } = evidence::failure(found, formula, Some(requirement));
+    result.verdict = Some(Verdict::Fails);
+    result.trace = Some(run);
+    result.reason = reason;
+    if has_holding_form {
+        let logic = if formula.logic() == Logic::Ltl { "ltl" } else { "ctl" };
+        result.reason = Some(format!("Only its `{logic}` form fails, so its two forms do not say the same."));
+    }
+}

@@ -1,0 +1,37 @@
+//! What the commands share.
+
+use specpat_engine::source::Sources;
+use specpat_engine::{Error, Options, Stop};
+
+use crate::input::BadInput;
+use crate::pattern::Library;
+use crate::report::{Finding, Report};
+
+/// The files that have been read, and the limits on each search. Its methods are the commands that read catalogs or
+/// models; [`export`](crate::export::export) and [`merge`](crate::report::merge) work on what they return.
+#[derive(Default)]
+pub struct Workspace {
+    /// What [`BadInput::render`] needs to show an error in its place.
+    pub sources: Sources,
+    /// The budget and the method for each search. The semantics are up to each command.
+    pub options: Options,
+    pub(super) library: Library,
+}
+
+/// Tells bad input, which ends a command, from a limit, which only leaves it undecided.
+pub(super) fn unless_invalid<T>(result: Result<T, Error>) -> Result<Result<T, Stop>, BadInput> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Error::Stopped(stop)) => Ok(Err(stop)),
+        Err(Error::Invalid(errors)) => Err(errors.into()),
+    }
+}
+
+/// The report of a command whose formulas could not be encoded within the limits.
+pub(super) fn nothing_decided<R: Finding>(stop: &Stop) -> Report<R> {
+    Report { undecided: vec![format!("Nothing was decided: {stop}.")], ..Report::default() }
+}
+
+pub(super) fn not_encoded(stop: &Stop) -> String {
+    format!("The model could not be encoded: {stop}.")
+}

@@ -1,0 +1,101 @@
+//! One entry, elaborated.
+
+use std::sync::Arc;
+
+use specpat_engine::model::{Formula, Logic, Signature};
+use specpat_engine::source::Checked;
+
+use super::condition::{Condition, Holes};
+use super::example::{self, ExampleRun};
+use super::premise::{self, Premise};
+use crate::catalog::{self, Body, Entry, Forms};
+use crate::pattern::Role;
+
+/// A requirement or an assumption, with all that follows from how it is written.
+#[derive(Debug)]
+pub struct Requirement {
+    entry: Arc<Entry>,
+    forms: Forms<Formula>,
+    conditions: Vec<Condition>,
+    premises: Vec<Premise>,
+    examples: Vec<ExampleRun>,
+}
+
+impl Requirement {
+    pub(super) fn of(entry: &Arc<Entry>, signature: &Arc<Signature>) -> Checked<Requirement> {
+        let typed = |condition: &catalog::Condition| match &condition.typed {
+            Some(formula) => Ok(formula.clone()),
+            None => signature.formula(&condition.inlined, condition.logic),
+        };
+
+        let mut conditions = Vec::new();
+        let (ltl, ctl, premises) = match &entry.body {
+            Body::Pattern { shape, templates, conditions: written } => {
+                for condition in written {
+                    conditions.push(Condition {
+                        role: templates.roles[&condition.hole],
+                        written: condition.written.clone(),
+                        formula: typed(condition)?,
+                        hole: condition.hole.clone(),
+                    });
+                }
+                let holes = Holes { signature, conditions: &conditions, span: entry.span };
+                let ltl = templates.ltl.as_ref().map(|ltl| holes.fill(ltl, Logic::Ltl));
+                let ctl = entry.forms.ctl.as_ref().and(templates.ctl.as_ref()).map(|ctl| holes.fill(ctl, Logic::Ctl));
+                (ltl, ctl, premise::of_pattern(shape, templates, holes))
+            }
+            Body::Raw { ltl, ctl } => {
+                let ltl = ltl.as_ref().map(typed).transpose()?;
+                let ctl = ctl.as_ref().map(typed).transpose()?;
+                let premises = premise::of_formula(ltl.as_ref().or(ctl.as_ref()).expect("an entry has a form"));
+                (ltl, ctl, premises)
+            }
+        };
+
+        let mut examples = Vec::new();
+        for written in &entry.examples {
+            examples.push(example::elaborate(written, ltl.as_ref().expect("an entry with examples has an LTL form"))?);
+        }
+
+        let linear = ltl.clone().or_else(|| ctl.as_ref()?.linear());
+        let forms = Forms { ltl, ctl, linear, are_independent: entry.forms.are_independent };
+        Ok(Requirement { entry: entry.clone(), forms, conditions, premises, examples })
+    }
+
+    /// The entry as it is written.
+    pub fn entry(&self) -> &Entry {
+        &self.entry
+    }
+
+    /// Its formulas.
+    pub fn forms(&self) -> &Forms<Formula> {
+        &self.forms
+    }
+
+    /// The formulas that a model must meet. There are two only if they are independent, and the LTL one is then first.
+    pub fn demands(&self) -> impl Iterator<Item = &Formula> {
+        let Forms { ltl, ctl, are_independent, .. } = &self.forms;
+        let ctl = if ltl.is_none() || *are_independent { ctl.as_ref() } else { None };
+        ltl.iter().chain(ctl)
+    }
+
+    /// The conditions of its scope and its pattern. A raw formula has none.
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// Its first condition in this role.
+    pub fn condition(&self, role: Role) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.role == role)
+    }
+
+    /// What runs must do to put it to the test. If there is nothing, any run does.
+    pub fn premises(&self) -> &[Premise] {
+        &self.premises
+    }
+
+    /// The runs that it says it accepts and rejects.
+    pub fn examples(&self) -> &[ExampleRun] {
+        &self.examples
+    }
+}

@@ -1,0 +1,59 @@
+//! The nodes of a YAML document.
+
+use std::rc::Rc;
+
+use specpat_engine::source::Span;
+use specpat_engine::syntax::Origin;
+
+pub const QUOTE_IT: &str = "put this expression in quotes: YAML gives `!`, `&`, `*`, `: `, ` #`, `,`, brackets and braces \
+                            a meaning of their own";
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub value: Rc<Value>,
+}
+
+#[derive(Debug)]
+pub enum Value {
+    Text(Text),
+    List(Vec<Node>),
+    Map(Vec<(Text, Node)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub text: String,
+    pub span: Span,
+    pub origin: Origin,
+    /// Several lines were joined into one.
+    pub is_folded: bool,
+}
+
+impl Text {
+    /// Whether it is `name`, in any letter case and with spaces or hyphens for underscores.
+    pub fn is(&self, name: &str) -> bool {
+        let same =
+            |(typed, known): (u8, u8)| typed.to_ascii_lowercase() == known || (known == b'_' && b" -".contains(&typed));
+        self.text.len() == name.len() && self.text.bytes().zip(name.bytes()).all(same)
+    }
+}
+
+impl Node {
+    pub fn text(&self) -> Option<&Text> {
+        if let Value::Text(text) = &*self.value { Some(text) } else { None }
+    }
+
+    /// The items of a list. Any other node stands for a list of one.
+    pub fn items(&self) -> &[Node] {
+        match &*self.value {
+            Value::List(items) => items,
+            _ if self.is_blank() => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text().is_some_and(|found| found.text.trim().is_empty())
+    }
+}

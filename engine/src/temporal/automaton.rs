@@ -1,11 +1,14 @@
 //! Rewrites "some path satisfies this LTL formula" as CTL, which needs no monitor and no search of a product.
 //!
-//! That works when the formula's automaton has no cycle but self-loops, as for the violation of nearly every
-//! requirement: each state then becomes `E [loop U (exit | EG loop)]`.
+//! That works when the formula's automaton is very weak: it has no cycle but self-loops, as for the violation of nearly
+//! every requirement. Each state then becomes `E [loop U (exit | EG loop)]`. Compare Maidl, "The common fragment of CTL
+//! and LTL" (2000).
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::moves::{Duties, Expansion};
+use super::tableau::{Obligations, Tableau};
 use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId, Tree, TreeId};
 use crate::stack::deep;
 
@@ -15,99 +18,154 @@ const MAX_WORK: usize = 4000;
 /// A state with a bounded operator, which stands for as many states as that has steps.
 struct Clock {
     steps: u32,
-    /// The operator one step later, and the state then.
+    /// The operator one step later.
     ticked: PathId,
-    later: Duties,
-    expired: Duties,
+    /// The state one step later.
+    later: Obligations,
+    /// The state once the steps are used up.
+    expired: Obligations,
+}
+
+struct SelfLoop {
+    guard: Lit,
+    postponed: Obligations,
+}
+
+/// The transitions of one state.
+#[derive(Default)]
+struct Edges {
+    loops: Vec<SelfLoop>,
+    /// Each successor with the condition that leads to it.
+    exits: BTreeMap<Obligations, Lit>,
 }
 
 struct Builder<'a> {
-    expansion: Expansion<'a>,
-    /// `None` while a state is being built, so that a cycle through it is noticed.
-    states: FxHashMap<Duties, Option<TreeId>>,
+    tableau: Tableau<'a>,
+    /// An entry is `None` while its state is being built, so that a cycle through it is noticed.
+    states: FxHashMap<Obligations, Option<TreeId>>,
 }
 
-/// The atoms of `path` must read only state.
+/// The CTL formula that holds where some path satisfies `path`, whose atoms must read only state.
 pub fn as_tree(aig: &mut Aig, formulas: &mut Formulas, path: PathId) -> Option<TreeId> {
     if let Path::Or(a, b) = formulas[path] {
-        let (a, b) = (deep(|| as_tree(aig, formulas, a))?, deep(|| as_tree(aig, formulas, b))?);
+        let a = deep(|| as_tree(aig, formulas, a))?;
+        let b = deep(|| as_tree(aig, formulas, b))?;
         return Some(formulas.tree(aig, Tree::Or(a, b)));
     }
-    let mut builder =
-        Builder { expansion: Expansion { aig, formulas, allowance: MAX_WORK }, states: FxHashMap::default() };
-    let duties = builder.expansion.essential([path].into());
-    builder.state(duties)
+
+    let tableau = Tableau { aig, formulas, allowance: MAX_WORK };
+    let initial = tableau.essential([path].into());
+    Builder { tableau, states: FxHashMap::default() }.state(initial)
 }
 
 impl Builder<'_> {
     fn grow(&mut self, tree: Tree) -> TreeId {
-        self.expansion.formulas.tree(self.expansion.aig, tree)
+        self.tableau.formulas.tree(self.tableau.aig, tree)
     }
 
-    /// The bounded operator among `duties` whose steps all look alike. `None` if there are several, or it may be renewed.
-    fn clock(&mut self, duties: &Duties) -> Option<Option<Clock>> {
-        let formulas = &*self.expansion.formulas;
-        let as_clock = |&id: &PathId| match formulas[id] {
-            Path::Countdown(timed) if timed.steps > 1 => Some((id, timed)),
-            _ => None,
-        };
-        let Some((id, timed)) = duties.iter().find_map(as_clock) else { return Some(None) };
-        let others = duties - &Duties::from([id]);
-        if others.iter().any(|other| as_clock(other).is_some() || formulas.subpaths(*other).contains(&id)) {
-            return None;
-        }
-        let ticked = self.expansion.ticked(timed);
-        let [later, expired] = [ticked, timed.last].map(|id| self.expansion.essential(&others | &Duties::from([id])));
-        later.contains(&ticked).then_some(Some(Clock { steps: timed.steps, ticked, later, expired }))
-    }
-
-    fn state(&mut self, duties: Duties) -> Option<TreeId> {
-        if let Some(known) = self.states.get(&duties) {
+    fn state(&mut self, obligations: Obligations) -> Option<TreeId> {
+        if let Some(known) = self.states.get(&obligations) {
             return *known;
         }
-        if duties.is_empty() {
+        if obligations.is_empty() {
             return Some(self.grow(Tree::Atom(Lit::TRUE)));
         }
-        self.states.insert(duties.clone(), None);
-        let (mut loops, mut exits) = (Vec::new(), std::collections::BTreeMap::<Duties, Lit>::new());
-        let clock = self.clock(&duties)?;
-        let same = clock.as_ref().map_or(&duties, |clock| &clock.later);
-        for step in self.expansion.moves(&duties)? {
-            let guard = self.expansion.aig.all(step.guard);
-            if step.next == *same {
-                loops.push((guard, step.postponed));
-            } else if clock.as_ref().is_some_and(|clock| step.next.contains(&clock.ticked)) {
+        self.states.insert(obligations.clone(), None);
+
+        let clock = match obligations.iter().find_map(|&id| self.long_countdown(id)) {
+            Some((id, countdown)) => Some(self.clock(&obligations, id, countdown)?),
+            None => None,
+        };
+        let Edges { loops, exits } = self.edges(&obligations, clock.as_ref())?;
+        let exit = self.any_exit(exits)?;
+        let stay = self.tableau.aig.any(loops.iter().map(|edge| edge.guard));
+        let stay = self.grow(Tree::Atom(stay));
+
+        let tree = match clock {
+            Some(Clock { steps, expired, .. }) => {
+                let last = deep(|| self.state(expired))?;
+                self.grow(Tree::Countdown(Countdown { stay, exit, last, steps }))
+            }
+            None => self.leave_or_loop(stay, exit, &loops),
+        };
+        self.states.insert(obligations, Some(tree));
+        Some(tree)
+    }
+
+    /// The formula `id` with its operands, if it is a bounded operator of more than one step.
+    fn long_countdown(&self, id: PathId) -> Option<(PathId, Countdown<PathId>)> {
+        match self.tableau.formulas[id] {
+            Path::Countdown(countdown) if countdown.steps > 1 => Some((id, countdown)),
+            _ => None,
+        }
+    }
+
+    /// The clock of the bounded operator `id`. `None` if its steps do not all look alike, because there is a second
+    /// one or it may be renewed.
+    fn clock(&mut self, obligations: &Obligations, id: PathId, countdown: Countdown<PathId>) -> Option<Clock> {
+        let mut others = obligations.clone();
+        others.remove(&id);
+        for &other in &others {
+            if self.long_countdown(other).is_some() || self.tableau.formulas.subpaths(other).contains(&id) {
                 return None;
-            } else {
-                let either = exits.entry(step.next).or_insert(Lit::FALSE);
-                *either = self.expansion.aig.or(*either, guard);
             }
         }
-        let mut goal = self.grow(Tree::Atom(Lit::FALSE));
-        for (next, guard) in exits {
-            let rest = deep(|| self.state(next))?;
-            let (guard, rest) = (self.grow(Tree::Atom(guard)), self.grow(Tree::Next(rest)));
+
+        let ticked = self.tableau.ticked(countdown);
+        let later = self.tableau.essential(&others | &Obligations::from([ticked]));
+        let expired = self.tableau.essential(&others | &Obligations::from([countdown.last]));
+        if !later.contains(&ticked) {
+            return None;
+        }
+        Some(Clock { steps: countdown.steps, ticked, later, expired })
+    }
+
+    /// `None` if a transition leaves the state while its clock goes on running.
+    fn edges(&mut self, obligations: &Obligations, clock: Option<&Clock>) -> Option<Edges> {
+        let same_state = clock.map_or(obligations, |clock| &clock.later);
+        let mut edges = Edges::default();
+        for transition in self.tableau.transitions(obligations)? {
+            let guard = self.tableau.aig.all(transition.guard);
+            if transition.next == *same_state {
+                edges.loops.push(SelfLoop { guard, postponed: transition.postponed });
+            } else if clock.is_some_and(|clock| transition.next.contains(&clock.ticked)) {
+                return None;
+            } else {
+                let either = edges.exits.entry(transition.next).or_insert(Lit::FALSE);
+                *either = self.tableau.aig.or(*either, guard);
+            }
+        }
+        Some(edges)
+    }
+
+    /// The disjunction of `guard & EX successor` over `exits`.
+    fn any_exit(&mut self, exits: BTreeMap<Obligations, Lit>) -> Option<TreeId> {
+        let mut any = self.grow(Tree::Atom(Lit::FALSE));
+        for (successor, guard) in exits {
+            let successor = deep(|| self.state(successor))?;
+            let guard = self.grow(Tree::Atom(guard));
+            let rest = self.grow(Tree::Next(successor));
             let exit = self.grow(Tree::And(guard, rest));
-            goal = self.grow(Tree::Or(goal, exit));
+            any = self.grow(Tree::Or(any, exit));
         }
-        let stay = self.expansion.aig.any(loops.iter().map(|(guard, _)| *guard));
-        let stay = self.grow(Tree::Atom(stay));
-        if let Some(Clock { steps, expired, .. }) = clock {
-            let last = deep(|| self.state(expired))?;
-            let tree = self.grow(Tree::Countdown(Countdown { stay, exit: goal, last, steps }));
-            self.states.insert(duties, Some(tree));
-            return Some(tree);
+        Some(any)
+    }
+
+    /// `E [stay U exit] | EG stay`, where a path that stays must fulfil each until infinitely often.
+    fn leave_or_loop(&mut self, stay: TreeId, exit: TreeId, loops: &[SelfLoop]) -> TreeId {
+        let leaves = self.grow(Tree::Until(stay, exit));
+
+        let untils: Obligations = loops.iter().flat_map(|edge| &edge.postponed).copied().collect();
+        let mut recurring = Vec::new();
+        for until in untils {
+            let fulfilling = loops.iter().filter(|edge| !edge.postponed.contains(&until));
+            recurring.push(self.tableau.aig.any(fulfilling.map(|edge| edge.guard)));
         }
-        let mut tree = self.grow(Tree::Until(stay, goal));
-        let promises: Duties = loops.iter().flat_map(|(_, postponed)| postponed).copied().collect();
-        let keeps =
-            |promise| loops.iter().filter(move |(_, postponed)| !postponed.contains(&promise)).map(|(guard, _)| *guard);
-        let recurring: Vec<Lit> = promises.into_iter().map(|promise| self.expansion.aig.any(keeps(promise))).collect();
-        if !recurring.contains(&Lit::FALSE) {
-            let forever = self.grow(Tree::Always(stay, recurring));
-            tree = self.grow(Tree::Or(tree, forever));
+        if recurring.contains(&Lit::FALSE) {
+            return leaves;
         }
-        self.states.insert(duties, Some(tree));
-        Some(tree)
+
+        let forever = self.grow(Tree::Always(stay, recurring));
+        self.grow(Tree::Or(leaves, forever))
     }
 }

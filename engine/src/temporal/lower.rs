@@ -2,41 +2,68 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::circuit::{Aig, Countdown, Formulas, Latch, Lit, Path, PathId, Tree, TreeId};
+use super::observers::Observers;
+use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId, Tree, TreeId};
 use crate::stack::deep;
-use crate::syntax::{Expr, Modality, Op, Quantifier, Temporal};
+use crate::syntax::{Expr, Modality, Op, Quantifier, Temporal, Window};
 
 /// Up to this bound, a step-by-step formula is cheaper than a counter.
 const UNROLLED: u32 = 2;
 
-/// Latches that only watch the system. They never restrict it, so all properties can share them.
-#[derive(Default)]
-pub struct Observers {
-    pub latches: Vec<Latch>,
-    known: FxHashMap<(Lit, Option<Lit>), Lit>,
+/// An LTL formula, then its negation. Both are in negation normal form.
+type Polarities = [PathId; 2];
+
+/// The operators that may have a temporal operand.
+#[derive(Clone, Copy)]
+enum Operator {
+    Temporal(Temporal),
+    Not,
+    And,
+    Or,
+    Implies,
+    Iff,
+    Xor,
 }
 
-impl Observers {
-    /// Holds if `lit` held on the step before.
-    pub fn yesterday(&mut self, aig: &mut Aig, lit: Lit) -> Lit {
-        if lit == Lit::FALSE {
-            return lit;
+impl Operator {
+    fn of(op: &Op) -> Option<Operator> {
+        match op {
+            Op::Temporal(temporal) => Some(Operator::Temporal(*temporal)),
+            Op::Not => Some(Operator::Not),
+            Op::And => Some(Operator::And),
+            Op::Or => Some(Operator::Or),
+            Op::Implies => Some(Operator::Implies),
+            Op::Iff | Op::Xnor | Op::Eq => Some(Operator::Iff),
+            Op::Xor | Op::Ne => Some(Operator::Xor),
+            _ => None,
         }
-        *self.known.entry((lit, None)).or_insert_with(|| {
-            let latch = Latch { step: Some(lit), ..Latch::single(aig, false) };
-            self.latches.push(latch);
-            latch.now
-        })
     }
+}
 
-    fn since(&mut self, aig: &mut Aig, hold: Lit, goal: Lit) -> Lit {
-        *self.known.entry((goal, Some(hold))).or_insert_with(|| {
-            let latch = Latch::single(aig, false);
-            let kept = aig.and(hold, latch.now);
-            let holds = aig.or(goal, kept);
-            self.latches.push(Latch { step: Some(holds), ..latch });
-            holds
-        })
+/// Whether only temporal operators and connectives have temporal operands, as in a resolved formula without edges.
+pub(super) fn can_lower(formula: &Expr) -> bool {
+    formula.parts().all(|part| !part.is_temporal() || Operator::of(part.op()).is_some())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Future,
+    Past,
+}
+
+/// The two operators to which every CTL operator but `EX` and `AX` is reduced.
+#[derive(Clone, Copy)]
+enum Binary {
+    Until,
+    Release,
+}
+
+impl Binary {
+    fn dual(self) -> Binary {
+        match self {
+            Binary::Until => Binary::Release,
+            Binary::Release => Binary::Until,
+        }
     }
 }
 
@@ -45,8 +72,8 @@ pub struct Lowering<'a> {
     formulas: &'a mut Formulas,
     observers: &'a mut Observers,
     condition: &'a mut dyn FnMut(&mut Aig, &Expr) -> Lit,
-    /// Both polarities of each node: the formula, then its negation.
-    paths: FxHashMap<usize, [PathId; 2]>,
+    /// The nodes lowered so far, by address.
+    paths: FxHashMap<usize, Polarities>,
     trees: FxHashMap<usize, TreeId>,
 }
 
@@ -64,31 +91,31 @@ impl<'a> Lowering<'a> {
         self.formulas.path(self.aig, path)
     }
 
-    fn atom(&mut self, lit: Lit) -> [PathId; 2] {
+    fn atom(&mut self, lit: Lit) -> Polarities {
         [self.add(Path::Atom(lit)), self.add(Path::Atom(!lit))]
     }
 
-    fn and(&mut self, a: [PathId; 2], b: [PathId; 2]) -> [PathId; 2] {
+    fn and(&mut self, a: Polarities, b: Polarities) -> Polarities {
         [self.add(Path::And(a[0], b[0])), self.add(Path::Or(a[1], b[1]))]
     }
 
-    fn or(&mut self, a: [PathId; 2], b: [PathId; 2]) -> [PathId; 2] {
+    fn or(&mut self, a: Polarities, b: Polarities) -> Polarities {
         not(self.and(not(a), not(b)))
     }
 
     /// One step into the future or the past.
-    fn shift(&mut self, past: bool, a: [PathId; 2]) -> [PathId; 2] {
-        match self.formulas.path_atom(a[0]) {
-            _ if !past => a.map(|side| self.add(Path::Next(side))),
-            Some(lit) => {
-                let before = self.observers.yesterday(self.aig, lit);
-                self.atom(before)
-            }
-            None => [self.add(Path::Yesterday(a[0], false)), self.add(Path::Yesterday(a[1], true))],
+    fn shift(&mut self, direction: Direction, a: Polarities) -> Polarities {
+        if direction == Direction::Future {
+            return a.map(|side| self.add(Path::Next(side)));
         }
+        if let Some(lit) = self.formulas.path_atom(a[0]) {
+            let before = self.observers.yesterday(self.aig, lit);
+            return self.atom(before);
+        }
+        [self.add(Path::Yesterday(a[0], false)), self.add(Path::Yesterday(a[1], true))]
     }
 
-    fn countdown(&mut self, stay: [PathId; 2], exit: [PathId; 2], last: [PathId; 2], steps: u32) -> [PathId; 2] {
+    fn countdown(&mut self, stay: Polarities, exit: Polarities, last: Polarities, steps: u32) -> Polarities {
         let neither = self.add(Path::And(stay[1], exit[1]));
         [
             self.add(Path::Countdown(Countdown { stay: stay[0], exit: exit[0], last: last[0], steps })),
@@ -97,31 +124,48 @@ impl<'a> Lowering<'a> {
     }
 
     /// `hold U goal`, or `hold S goal` if the operator looks back.
-    fn until(&mut self, temporal: Temporal, hold: [PathId; 2], goal: [PathId; 2]) -> [PathId; 2] {
-        let past = temporal.modality.is_past();
-        if let Some(window) = temporal.window.filter(|window| !past && window.to > UNROLLED) {
-            let (never, inside) = (self.atom(Lit::FALSE), self.countdown(hold, goal, goal, window.to - window.from));
+    fn until(&mut self, temporal: Temporal, hold: Polarities, goal: Polarities) -> Polarities {
+        let direction = if temporal.modality.is_past() { Direction::Past } else { Direction::Future };
+        if let Some(window) = temporal.window {
+            return self.bounded_until(direction, window, hold, goal);
+        }
+        if direction == Direction::Future {
+            return [self.add(Path::Until(hold[0], goal[0])), self.add(Path::Release(hold[1], goal[1]))];
+        }
+
+        if let Some(hold) = self.formulas.path_atom(hold[0])
+            && let Some(goal) = self.formulas.path_atom(goal[0])
+        {
+            let since = self.observers.since(self.aig, hold, goal);
+            return self.atom(since);
+        }
+        [self.add(Path::Since(hold[0], goal[0])), self.add(Path::Triggered(hold[1], goal[1]))]
+    }
+
+    fn bounded_until(
+        &mut self,
+        direction: Direction,
+        window: Window,
+        hold: Polarities,
+        goal: Polarities,
+    ) -> Polarities {
+        if direction == Direction::Future && window.to > UNROLLED {
+            let never = self.atom(Lit::FALSE);
+            let inside = self.countdown(hold, goal, goal, window.to - window.from);
             return self.countdown(hold, never, inside, window.from);
         }
-        if let Some(window) = temporal.window {
-            return (0..window.to).rev().fold(goal, |later, offset| {
-                let later = self.shift(past, later);
-                let waiting = self.and(hold, later);
-                if offset >= window.from { self.or(goal, waiting) } else { waiting }
-            });
+
+        let mut unrolled = goal;
+        for offset in (0..window.to).rev() {
+            let later = self.shift(direction, unrolled);
+            let waiting = self.and(hold, later);
+            unrolled = if offset >= window.from { self.or(goal, waiting) } else { waiting };
         }
-        match (self.formulas.path_atom(hold[0]), self.formulas.path_atom(goal[0])) {
-            _ if !past => [self.add(Path::Until(hold[0], goal[0])), self.add(Path::Release(hold[1], goal[1]))],
-            (Some(hold), Some(goal)) => {
-                let since = self.observers.since(self.aig, hold, goal);
-                self.atom(since)
-            }
-            _ => [self.add(Path::Since(hold[0], goal[0])), self.add(Path::Triggered(hold[1], goal[1]))],
-        }
+        unrolled
     }
 
     /// An LTL formula and its negation.
-    pub fn path(&mut self, formula: &Expr) -> [PathId; 2] {
+    pub fn path(&mut self, formula: &Expr) -> Polarities {
         if let Some(known) = self.paths.get(&formula.address()) {
             return *known;
         }
@@ -130,19 +174,23 @@ impl<'a> Lowering<'a> {
         lowered
     }
 
-    fn lower_path(&mut self, formula: &Expr) -> [PathId; 2] {
+    fn lower_path(&mut self, formula: &Expr) -> Polarities {
         if !formula.is_temporal() {
             let lit = (self.condition)(self.aig, formula);
             return self.atom(lit);
         }
-        let args: Vec<[PathId; 2]> = formula.args().iter().map(|arg| self.path(arg)).collect();
-        let (a, b, always) = (args[0], args[args.len() - 1], self.atom(Lit::TRUE));
-        match *formula.op() {
-            Op::Temporal(temporal) => match temporal.modality {
-                Modality::Next | Modality::Yesterday => self.shift(temporal.modality.is_past(), a),
-                Modality::WeakYesterday => not(self.shift(true, not(a))),
-                Modality::Eventually | Modality::Once => self.until(temporal, always, a),
-                Modality::Always | Modality::Historically => not(self.until(temporal, always, not(a))),
+
+        let args: Vec<Polarities> = formula.args().iter().map(|arg| self.path(arg)).collect();
+        let a = args[0];
+        let b = args[args.len() - 1];
+        let truth = self.atom(Lit::TRUE);
+        match Operator::of(formula.op()).expect("no other operator has a temporal operand") {
+            Operator::Temporal(temporal) => match temporal.modality {
+                Modality::Next => self.shift(Direction::Future, a),
+                Modality::Yesterday => self.shift(Direction::Past, a),
+                Modality::WeakYesterday => not(self.shift(Direction::Past, not(a))),
+                Modality::Eventually | Modality::Once => self.until(temporal, truth, a),
+                Modality::Always | Modality::Historically => not(self.until(temporal, truth, not(a))),
                 Modality::Until | Modality::Since => self.until(temporal, a, b),
                 Modality::Release | Modality::Triggered => not(self.until(temporal, not(a), not(b))),
                 Modality::WeakUntil => {
@@ -150,19 +198,22 @@ impl<'a> Lowering<'a> {
                     not(self.until(temporal, not(b), neither))
                 }
             },
-            Op::Not => not(a),
-            Op::And => args.into_iter().fold(always, |so_far, arg| self.and(so_far, arg)),
-            Op::Or => args.into_iter().fold(not(always), |so_far, arg| self.or(so_far, arg)),
-            Op::Implies => self.or(not(a), b),
-            ref op => {
-                // Either polarity is a disjunction, whose sides can be searched one at a time.
-                let [same, different] = [b, not(b)].map(|b| {
-                    let (both, neither) = (self.and(a, b), self.and(not(a), not(b)));
-                    self.or(both, neither)[0]
-                });
-                if *op == Op::Xor { [different, same] } else { [same, different] }
-            }
+            Operator::Not => not(a),
+            Operator::And => args.into_iter().fold(truth, |so_far, arg| self.and(so_far, arg)),
+            Operator::Or => args.into_iter().fold(not(truth), |so_far, arg| self.or(so_far, arg)),
+            Operator::Implies => self.or(not(a), b),
+            Operator::Iff => self.iff(a, b),
+            Operator::Xor => not(self.iff(a, b)),
         }
+    }
+
+    /// Either polarity is a disjunction, whose sides can be searched one at a time.
+    fn iff(&mut self, a: Polarities, b: Polarities) -> Polarities {
+        [b, not(b)].map(|b| {
+            let both = self.and(a, b);
+            let neither = self.and(not(a), not(b));
+            self.or(both, neither)[0]
+        })
     }
 
     /// `path` with each atom read one step later, from a latch, so that no atom reads an input.
@@ -194,6 +245,7 @@ impl<'a> Lowering<'a> {
         self.formulas.tree(self.aig, tree)
     }
 
+    /// A CTL formula, with existential operators only.
     pub fn tree(&mut self, formula: &Expr) -> TreeId {
         if let Some(known) = self.trees.get(&formula.address()) {
             return *known;
@@ -208,105 +260,96 @@ impl<'a> Lowering<'a> {
             let lit = (self.condition)(self.aig, formula);
             return self.grow(Tree::Atom(lit));
         }
+
         let args: Vec<TreeId> = formula.args().iter().map(|arg| self.tree(arg)).collect();
-        let (a, b) = (args[0], args[args.len() - 1]);
-        let [not_a, not_b] = [a, b].map(|side| self.grow(Tree::Not(side)));
-        match *formula.op() {
-            Op::Temporal(temporal) => {
-                let (yes, no) = (self.grow(Tree::Atom(Lit::TRUE)), self.grow(Tree::Atom(Lit::FALSE)));
-                let (release, left, right) = match temporal.modality {
-                    Modality::Eventually => (false, yes, a),
-                    Modality::Always => (true, no, a),
-                    Modality::WeakUntil => (true, b, self.grow(Tree::Or(a, b))),
-                    _ => (false, a, b),
-                };
-                if temporal.quantifier == Some(Quantifier::Exists) {
-                    return self.exists(temporal, release, left, right);
-                }
-                let [left, right] = [left, right].map(|side| self.grow(Tree::Not(side)));
-                let refuted = self.exists(temporal, !release, left, right);
-                self.grow(Tree::Not(refuted))
-            }
-            Op::Not => not_a,
-            Op::And => args.into_iter().fold(a, |so_far, arg| self.grow(Tree::And(so_far, arg))),
-            Op::Or => args.into_iter().fold(a, |so_far, arg| self.grow(Tree::Or(so_far, arg))),
-            Op::Implies => self.grow(Tree::Or(not_a, b)),
-            ref op => {
-                let (b, not_b) = if *op == Op::Xor { (not_b, b) } else { (b, not_b) };
-                let (both, neither) = (self.grow(Tree::And(a, b)), self.grow(Tree::And(not_a, not_b)));
-                self.grow(Tree::Or(both, neither))
-            }
+        let a = args[0];
+        let b = args[args.len() - 1];
+        let not_a = self.grow(Tree::Not(a));
+        let not_b = self.grow(Tree::Not(b));
+        match Operator::of(formula.op()).expect("no other operator has a temporal operand") {
+            Operator::Temporal(temporal) => self.quantified(temporal, a, b),
+            Operator::Not => not_a,
+            Operator::And => args.into_iter().fold(a, |so_far, arg| self.grow(Tree::And(so_far, arg))),
+            Operator::Or => args.into_iter().fold(a, |so_far, arg| self.grow(Tree::Or(so_far, arg))),
+            Operator::Implies => self.grow(Tree::Or(not_a, b)),
+            Operator::Iff => self.either_pair([a, b], [not_a, not_b]),
+            Operator::Xor => self.either_pair([a, not_b], [not_a, b]),
         }
     }
 
+    /// `a & b | c & d`.
+    fn either_pair(&mut self, [a, b]: [TreeId; 2], [c, d]: [TreeId; 2]) -> TreeId {
+        let first = self.grow(Tree::And(a, b));
+        let second = self.grow(Tree::And(c, d));
+        self.grow(Tree::Or(first, second))
+    }
+
+    /// A CTL operator over its first operand `a` and its last operand `b`.
+    fn quantified(&mut self, temporal: Temporal, a: TreeId, b: TreeId) -> TreeId {
+        let yes = self.grow(Tree::Atom(Lit::TRUE));
+        let no = self.grow(Tree::Atom(Lit::FALSE));
+        let (binary, left, right) = match temporal.modality {
+            Modality::Next | Modality::Until => (Binary::Until, a, b),
+            Modality::Eventually => (Binary::Until, yes, a),
+            Modality::Always => (Binary::Release, no, a),
+            Modality::WeakUntil => (Binary::Release, b, self.grow(Tree::Or(a, b))),
+            Modality::Release => (Binary::Release, a, b),
+            Modality::Yesterday
+            | Modality::WeakYesterday
+            | Modality::Once
+            | Modality::Historically
+            | Modality::Since
+            | Modality::Triggered => unreachable!("CTL has no past operators"),
+        };
+        if temporal.quantifier == Some(Quantifier::Exists) {
+            return self.exists(temporal, binary, left, right);
+        }
+
+        let not_left = self.grow(Tree::Not(left));
+        let not_right = self.grow(Tree::Not(right));
+        let refuted = self.exists(temporal, binary.dual(), not_left, not_right);
+        self.grow(Tree::Not(refuted))
+    }
+
     /// `E [left U right]`, or `E [left V right]`; for a next operator, `EX right`.
-    fn exists(&mut self, temporal: Temporal, release: bool, left: TreeId, right: TreeId) -> TreeId {
+    fn exists(&mut self, temporal: Temporal, binary: Binary, left: TreeId, right: TreeId) -> TreeId {
         if temporal.modality == Modality::Next {
             return self.grow(Tree::Next(right));
         }
         if let Some(window) = temporal.window {
-            let [yes, no] = [Lit::TRUE, Lit::FALSE].map(|lit| self.grow(Tree::Atom(lit)));
-            let (inside, before) = if release {
-                ((right, self.grow(Tree::And(left, right))), (yes, left))
-            } else {
-                ((left, right), (left, no))
-            };
-            return [(inside, window.to - window.from), (before, window.from)]
-                .into_iter()
-                .fold(right, |last, ((stay, exit), steps)| {
-                    self.grow(Tree::Countdown(Countdown { stay, exit, last, steps }))
-                });
+            return self.exists_within(window, binary, left, right);
         }
-        if !release {
-            return self.grow(Tree::Until(left, right));
-        }
-        let (both, forever) = (self.grow(Tree::And(left, right)), self.grow(Tree::Always(right, Vec::new())));
-        let released = self.grow(Tree::Until(right, both));
-        self.grow(Tree::Or(released, forever))
-    }
-}
 
-fn not([formula, negation]: [PathId; 2]) -> [PathId; 2] {
-    [negation, formula]
-}
-
-/// The LTL formula that some path satisfies exactly where `tree` holds, if `tree` speaks of one path only.
-pub fn as_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> Option<PathId> {
-    fn convert(
-        aig: &mut Aig,
-        formulas: &mut Formulas,
-        done: &mut FxHashMap<TreeId, PathId>,
-        id: TreeId,
-    ) -> Option<PathId> {
-        if let Some(known) = done.get(&id) {
-            return Some(*known);
-        }
-        let (tree, never) = (formulas[id].clone(), formulas.path(aig, Path::Atom(Lit::FALSE)));
-        let is_atom = |id| formulas.tree_atom(id).is_some();
-        let linear = match &tree {
-            Tree::Not(_) => false,
-            Tree::And(a, b) => is_atom(*a) || is_atom(*b),
-            Tree::Until(hold, _) => is_atom(*hold),
-            Tree::Always(hold, recurring) => is_atom(*hold) && recurring.is_empty(),
-            Tree::Countdown(timed) => is_atom(timed.stay),
-            Tree::Atom(_) | Tree::Or(..) | Tree::Next(_) => true,
-        };
-        let mut part = |id| deep(|| convert(aig, formulas, done, id));
-        let path = match tree {
-            Tree::Atom(lit) => Path::Atom(lit),
-            Tree::And(a, b) if linear => Path::And(part(a)?, part(b)?),
-            Tree::Or(a, b) => Path::Or(part(a)?, part(b)?),
-            Tree::Next(a) => Path::Next(part(a)?),
-            Tree::Until(a, b) if linear => Path::Until(part(a)?, part(b)?),
-            Tree::Always(a, _) if linear => Path::Release(never, part(a)?),
-            Tree::Countdown(Countdown { stay, exit, last, steps }) if linear => {
-                Path::Countdown(Countdown { stay: part(stay)?, exit: part(exit)?, last: part(last)?, steps })
+        match binary {
+            Binary::Until => self.grow(Tree::Until(left, right)),
+            Binary::Release => {
+                let both = self.grow(Tree::And(left, right));
+                let forever = self.grow(Tree::Always(right, Vec::new()));
+                let released = self.grow(Tree::Until(right, both));
+                self.grow(Tree::Or(released, forever))
             }
-            _ => return None,
-        };
-        let path = formulas.path(aig, path);
-        done.insert(id, path);
-        Some(path)
+        }
     }
-    convert(aig, formulas, &mut FxHashMap::default(), tree)
+
+    /// One countdown waits for the window to open, and a second runs inside it.
+    fn exists_within(&mut self, window: Window, binary: Binary, left: TreeId, right: TreeId) -> TreeId {
+        let yes = self.grow(Tree::Atom(Lit::TRUE));
+        let no = self.grow(Tree::Atom(Lit::FALSE));
+
+        let (stay, exit) = match binary {
+            Binary::Until => (left, right),
+            Binary::Release => (right, self.grow(Tree::And(left, right))),
+        };
+        let inside = self.grow(Tree::Countdown(Countdown { stay, exit, last: right, steps: window.to - window.from }));
+
+        let (stay, exit) = match binary {
+            Binary::Until => (left, no),
+            Binary::Release => (yes, left),
+        };
+        self.grow(Tree::Countdown(Countdown { stay, exit, last: inside, steps: window.from }))
+    }
+}
+
+fn not([formula, negation]: Polarities) -> Polarities {
+    [negation, formula]
 }

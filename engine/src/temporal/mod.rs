@@ -2,11 +2,15 @@
 
 mod automaton;
 mod buchi;
+mod linear;
 mod lower;
 mod monitor;
-mod moves;
+mod observers;
+mod tableau;
 
 pub use automaton::as_tree;
 pub use buchi::{Buchi, BuchiState};
-pub use lower::{Lowering, Observers, as_path};
+pub use linear::as_path;
+pub use lower::Lowering;
 pub use monitor::Monitor;
+pub use observers::Observers;

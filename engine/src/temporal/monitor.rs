@@ -2,6 +2,9 @@
 //!
 //! Each subformula is *demanded* on some steps. Demands flow from the root to the atoms, where they become
 //! constraints; a latch carries each demand that is put off. The monitor guesses only where it cannot see.
+//!
+//! This is a symbolic tableau as in Clarke, Grumberg and Hamaguchi, "Another look at LTL model checking" (1994), but with
+//! implications where they have equivalences, which negation normal form allows.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,9 +36,11 @@ impl Monitor {
             Monitor { system: System::default(), done: Lit::TRUE, always_finishes: true, is_deterministic: true };
         let mut builder =
             Builder { aig, formulas, monitor, demands: FxHashMap::default(), repeated: FxHashSet::default() };
+
         let starting = builder.start(root);
         for id in formulas.subpaths(root).into_iter().rev() {
-            let (demand, starts) = (builder.demands.get(&id).copied().unwrap_or(Lit::FALSE), starting.contains(&id));
+            let demand = builder.demands.get(&id).copied().unwrap_or(Lit::FALSE);
+            let starts = starting.contains(&id);
             if demand != Lit::FALSE || starts {
                 builder.note_repeats(id, starts && demand != Lit::FALSE);
                 builder.pass_on(id, demand, starts);
@@ -48,16 +53,22 @@ impl Monitor {
 impl Builder<'_> {
     /// Demands `root` on the first step. Returns the subformulas whose own latch can carry that demand.
     fn start(&mut self, root: PathId) -> FxHashSet<PathId> {
-        let (mut starting, mut first_step, mut pending) = (FxHashSet::default(), None, vec![root]);
+        let mut starting = FxHashSet::default();
+        let mut first_step = None;
+        let mut pending = vec![root];
+
         while let Some(id) = pending.pop() {
             match self.formulas[id] {
                 Path::And(a, b) => pending.extend([a, b]),
                 Path::Release(never, body) if self.formulas.path_atom(never) == Some(Lit::FALSE) => {
-                    (self.monitor.done, self.monitor.always_finishes) = (Lit::FALSE, false);
+                    self.monitor.done = Lit::FALSE;
+                    self.monitor.always_finishes = false;
                     self.repeated.insert(body);
                     self.demand(body, Lit::TRUE);
                 }
-                Path::Until(..) | Path::Release(..) => _ = starting.insert(id),
+                Path::Until(..) | Path::Release(..) => {
+                    starting.insert(id);
+                }
                 _ => {
                     let first = *first_step.get_or_insert_with(|| {
                         let latch = Latch::single(self.aig, true);
@@ -72,7 +83,9 @@ impl Builder<'_> {
 
     fn demand(&mut self, id: PathId, when: Lit) {
         let demand = self.demands.entry(id).or_insert(Lit::FALSE);
-        self.repeated.extend((*demand != Lit::FALSE).then_some(id));
+        if *demand != Lit::FALSE {
+            self.repeated.insert(id);
+        }
         *demand = self.aig.or(*demand, when);
     }
 
@@ -102,6 +115,7 @@ impl Builder<'_> {
             }
             _ => self.guess(),
         };
+
         let tried = self.aig.and(demand, met);
         self.demand(id, tried);
         self.aig.and(demand, !met)
@@ -113,6 +127,7 @@ impl Builder<'_> {
     }
 
     /// A latch that remembers whether a formula was promised on the step before, in case the future asks for it.
+    /// Returns where the formula is promised, and the latch.
     fn memory(&mut self, init: bool, demand: Lit) -> (Lit, Lit) {
         let guess = self.guess();
         let promised = self.aig.or(demand, guess);
@@ -121,12 +136,16 @@ impl Builder<'_> {
         (promised, latch.now)
     }
 
+    /// Marks the operands of `id` that may be demanded on more than one step.
     fn note_repeats(&mut self, id: PathId, is_demanded_twice: bool) {
-        match self.formulas[id] {
-            path if is_demanded_twice || self.repeated.contains(&id) => self.repeated.extend(path.operands()),
-            path @ (Path::Yesterday(..) | Path::Since(..) | Path::Triggered(..)) => {
-                self.repeated.extend(path.operands())
-            }
+        let path = self.formulas[id];
+        if is_demanded_twice || self.repeated.contains(&id) {
+            self.repeated.extend(path.operands());
+            return;
+        }
+
+        match path {
+            Path::Yesterday(..) | Path::Since(..) | Path::Triggered(..) => self.repeated.extend(path.operands()),
             Path::Until(hold, _) | Path::Release(_, hold) | Path::Countdown(Countdown { stay: hold, .. }) => {
                 self.repeated.insert(hold);
             }
@@ -136,16 +155,21 @@ impl Builder<'_> {
 
     /// Counts the steps since the one demand that implies all the others: for a deadline the oldest, else the newest.
     fn count(&mut self, Countdown { stay, exit, last, steps }: Countdown<PathId>, demand: Lit) {
-        let (pending, register) = (Latch::single(self.aig, false), self.aig.add_register());
+        let pending = Latch::single(self.aig, false);
+        let register = self.aig.add_register();
         let counter: Vec<Latch> = (0..=steps.ilog2()).map(|bit| Latch::new(self.aig, register, bit)).collect();
         let goes_on = if last == exit { Lit::TRUE } else { !demand };
         let elapsed: Vec<Lit> = counter.iter().map(|latch| self.aig.and(latch.now, goes_on)).collect();
-        let (demand, has_time) = (self.aig.or(demand, pending.now), vector::below(self.aig, &elapsed, steps.into()));
-        let (expired, running) = (self.aig.and(demand, !has_time), self.aig.and(demand, has_time));
+
+        let demand = self.aig.or(demand, pending.now);
+        let has_time = vector::below(self.aig, &elapsed, steps.into());
+        let expired = self.aig.and(demand, !has_time);
+        let running = self.aig.and(demand, has_time);
         self.demand(last, expired);
         let waiting = self.unless(exit, running);
         self.demand(stay, waiting);
         self.carry(pending, waiting);
+
         let later = vector::add(self.aig, &elapsed, &vector::constant(0, elapsed.len()), Lit::TRUE);
         for (latch, bit) in counter.into_iter().zip(later) {
             let step = Some(self.aig.and(bit, waiting));
@@ -157,20 +181,27 @@ impl Builder<'_> {
     fn queue(&mut self, Countdown { stay, exit, last, steps }: Countdown<PathId>, demand: Lit) {
         let latches: Vec<Latch> = (0..steps).map(|_| Latch::single(self.aig, false)).collect();
         let mut ages: Vec<Lit> = [demand].into_iter().chain(latches.iter().map(|latch| latch.now)).collect();
-        self.demand(last, ages.pop().unwrap_or(Lit::FALSE));
+        let expired = ages.pop().expect("the new demand is among the ages");
+        self.demand(last, expired);
+
         let running = self.aig.any(ages.iter().copied());
         let waiting = self.unless(exit, running);
         self.demand(stay, waiting);
+
         for (latch, age) in latches.into_iter().zip(ages) {
             let step = self.aig.and(age, waiting);
             self.carry(latch, step);
         }
     }
 
+    /// Meets `demand` for `id` by demands on its operands. With `starts`, it is also demanded on the first step.
     fn pass_on(&mut self, id: PathId, demand: Lit, starts: bool) {
         match self.formulas[id] {
             Path::Atom(lit) => self.require(demand, lit),
-            Path::And(a, b) => [a, b].into_iter().for_each(|side| self.demand(side, demand)),
+            Path::And(a, b) => {
+                self.demand(a, demand);
+                self.demand(b, demand);
+            }
             Path::Or(a, b) => {
                 let remaining = self.unless(a, demand);
                 self.demand(b, remaining);
@@ -196,12 +227,14 @@ impl Builder<'_> {
                 self.carry(latch, bound);
                 self.monitor.always_finishes = false;
             }
-            Path::Countdown(timed)
-                if self.repeated.contains(&id) && ![timed.stay, timed.exit].contains(&timed.last) =>
-            {
-                self.queue(timed, demand)
+            Path::Countdown(countdown) => {
+                let is_exact = countdown.last != countdown.stay && countdown.last != countdown.exit;
+                if is_exact && self.repeated.contains(&id) {
+                    self.queue(countdown, demand);
+                } else {
+                    self.count(countdown, demand);
+                }
             }
-            Path::Countdown(timed) => self.count(timed, demand),
             Path::Yesterday(a, at_start) => {
                 let (promised, before) = self.memory(at_start, Lit::FALSE);
                 self.demand(a, promised);

@@ -125,16 +125,16 @@ impl Solver {
         }
 
         self.budget.spend(5000 + 20 * self.count as u64 + 500 * (self.count - before) as u64)?;
-        self.meter().cost_per_poll = 2000 + self.count as u64;
+        self.terminator().cost_per_poll = 2000 + self.count as u64;
         match self.solver.solve_with(assumptions) {
             Some(true) => Ok(Sat::Yes),
             Some(false) => Ok(Sat::No),
-            None => Err(self.meter().stop.take().expect("only the meter interrupts the solver")),
+            None => Err(self.terminator().stop.take().expect("only the meter interrupts the solver")),
         }
     }
 
-    fn meter(&mut self) -> &mut Terminator {
-        self.solver.get_callbacks().expect("the meter is set when the solver is made")
+    fn terminator(&mut self) -> &mut Terminator {
+        self.solver.get_callbacks().expect("the terminator is set when the solver is made")
     }
 
     /// Whether the last "no" rests on the assumption `lit`.

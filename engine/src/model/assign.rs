@@ -22,10 +22,16 @@ impl Place {
     pub const MAIN: Place = Place { scope: MAIN, process: 0 };
 }
 
+/// An assignment, and the number of the process that makes it.
+struct Owned {
+    assignment: Assignment,
+    process: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Assignments {
-    /// Each with the number of its process.
-    all: Vec<(Assignment, usize)>,
+    all: Vec<Owned>,
+    /// The positions in `all` of each variable's assignments.
     by_variable: FxHashMap<VarId, Vec<usize>>,
 }
 
@@ -39,7 +45,10 @@ impl Assignments {
         span: Span,
         place: Place,
     ) -> Resolved<()> {
-        let (left, right) = (resolver.meaning(target, place.scope), resolver.meaning(value, place.scope));
+        // Both sides are resolved before either fails, so that the errors of both are reported.
+        let left = resolver.meaning(target, place.scope);
+        let right = resolver.meaning(value, place.scope);
+
         let mut pairs = vec![(left?, right?)];
         while let Some(pair) = pairs.pop() {
             let (left, right) = match pair {
@@ -52,6 +61,7 @@ impl Assignments {
                 }
                 (left, right) => (resolver.as_scalar(left, target)?, resolver.as_scalar(right, value)?),
             };
+
             let var = assignable(resolver, &left.expr, target, moment)?;
             if !left.ty.accepts(right.ty) {
                 return resolver.mismatch(&right, &format!("{} for `{target}`", left.ty), Some(left.ty));
@@ -68,63 +78,82 @@ impl Assignments {
 
     fn record(&mut self, resolver: &mut Resolver<'_>, new: Assignment, process: usize) -> Resolved<()> {
         let earlier = self.by_variable.entry(new.var).or_default();
-        let clash = earlier.iter().map(|&at| &self.all[at]).find(|(old, owner)| match (old.moment, new.moment) {
+        let clashes = |old: &&Owned| match (old.assignment.moment, new.moment) {
             (Moment::Init, Moment::Next) | (Moment::Next, Moment::Init) => false,
-            (Moment::Next, Moment::Next) => *owner == process,
-            _ => true,
-        });
-        if let Some((old, _)) = clash {
+            (Moment::Next, Moment::Next) => old.process == process,
+            (Moment::Init, Moment::Init) | (Moment::Always, _) | (_, Moment::Always) => true,
+        };
+        if let Some(Owned { assignment: old, .. }) = earlier.iter().map(|&at| &self.all[at]).find(clashes) {
             let name = &resolver.signature.variable(new.var).name;
             let help = (old.moment != new.moment)
                 .then(|| format!("`{name} := ...` fixes the value in every state, so it takes no `init` or `next`"));
             let error = Diagnostic::new(new.span, format!("`{name}` is assigned twice")).maybe_help(help);
             return resolver.fail(error.related(old.span, "first assigned here"));
         }
+
         earlier.push(self.all.len());
-        self.all.push((new, process));
+        self.all.push(Owned { assignment: new, process });
         Ok(())
     }
 
     /// `running` has the condition for each process's turn, and is empty if there are no processes.
     pub fn finish(self, resolver: &mut Resolver<'_>, running: &[Expr]) -> Vec<Assignment> {
         self.refuse_cycles(resolver, running.len().max(1));
+        if running.is_empty() {
+            return self.all.into_iter().map(|owned| owned.assignment).collect();
+        }
+
         let mut merged = Vec::new();
-        for (at, (assignment, _)) in self.all.iter().enumerate() {
-            let moves =
-                || self.by_variable[&assignment.var].iter().filter(|&&at| self.all[at].0.moment == Moment::Next);
-            if assignment.moment != Moment::Next || running.is_empty() {
+        for (at, Owned { assignment, .. }) in self.all.iter().enumerate() {
+            if assignment.moment != Moment::Next {
                 merged.push(assignment.clone());
-            } else if moves().next() == Some(&at) {
-                let leaf = |op| Expr::leaf(op, assignment.span);
-                let arms = moves().flat_map(|&at| [running[self.all[at].1].clone(), self.all[at].0.value.clone()]);
-                let arms = arms.chain([leaf(Op::Bool(true)), leaf(Op::Var(assignment.var))]);
-                merged.push(Assignment { value: assignment.value.beside(Op::Case, arms), ..assignment.clone() });
+            } else if self.next_assignments(assignment.var).next() == Some(at) {
+                merged.push(self.interleaved(assignment, running));
             }
         }
-        if !running.is_empty() {
-            let steps: Vec<&Assignment> = merged.iter().filter(|found| found.moment != Moment::Init).collect();
-            let circular = cycles(&resolver.signature, &steps);
-            for assignment in &mut merged {
-                assignment.circular = assignment.moment != Moment::Init && circular.contains(&assignment.var);
-            }
+
+        let steps: Vec<&Assignment> = merged.iter().filter(|found| found.moment != Moment::Init).collect();
+        let circular = cycles(&resolver.signature, &steps);
+        for assignment in &mut merged {
+            assignment.circular = assignment.moment != Moment::Init && circular.contains(&assignment.var);
         }
         merged
     }
 
+    /// The positions in `all` of the assignments to `next(var)`.
+    fn next_assignments(&self, var: VarId) -> impl Iterator<Item = usize> {
+        self.by_variable[&var].iter().copied().filter(|&at| self.all[at].assignment.moment == Moment::Next)
+    }
+
+    /// One `case` for all processes that assign the variable of `first`. On any other's turn it keeps its value.
+    fn interleaved(&self, first: &Assignment, running: &[Expr]) -> Assignment {
+        let mut arms = Vec::new();
+        for at in self.next_assignments(first.var) {
+            let Owned { assignment, process } = &self.all[at];
+            arms.extend([running[*process].clone(), assignment.value.clone()]);
+        }
+        arms.extend([Expr::leaf(Op::Bool(true), first.span), Expr::leaf(Op::Var(first.var), first.span)]);
+        Assignment { value: first.value.beside(Op::Case, arms), ..first.clone() }
+    }
+
+    /// Looks for cycles among the assignments that act together: those of one process's step, or of the start.
     fn refuse_cycles(&self, resolver: &mut Resolver<'_>, processes: usize) {
-        let mut groups: Vec<Vec<&Assignment>> = vec![Vec::new(); processes + 1];
+        let mut groups: Vec<Vec<&Assignment>> = vec![Vec::new(); processes];
+        let mut initial = Vec::new();
         let mut always = Vec::new();
-        for (assignment, process) in &self.all {
+        for Owned { assignment, process } in &self.all {
             match assignment.moment {
-                Moment::Init => groups[processes].push(assignment),
+                Moment::Init => initial.push(assignment),
                 Moment::Next => groups[*process].push(assignment),
                 Moment::Always => always.push(assignment),
             }
         }
+        groups.push(initial);
+
         for mut group in groups {
             group.extend(&always);
             for var in cycles(&resolver.signature, &group) {
-                let span = group.iter().find(|found| found.var == var).map_or(Span::default(), |found| found.span);
+                let span = group.iter().find(|found| found.var == var).expect("a cycle runs through assignments").span;
                 let name = &resolver.signature.variable(var).name;
                 let error =
                     Diagnostic::new(span, format!("circular assignment: the value of `{name}` depends on itself"));

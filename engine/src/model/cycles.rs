@@ -1,4 +1,4 @@
-//! Finds assignments that depend on their own result.
+//! Finds assignments that depend on their own result, by a depth-first search for back edges.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -54,7 +54,12 @@ impl Search<'_> {
                     self.finished.insert((id, decided));
                 }
             }
-            ref op => deep(|| expr.args().iter().for_each(|arg| self.expr(arg, decided || *op == Op::NextState))),
+            _ => deep(|| {
+                let decided = decided || *expr.op() == Op::NextState;
+                for arg in expr.args() {
+                    self.expr(arg, decided);
+                }
+            }),
         }
     }
 }

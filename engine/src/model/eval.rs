@@ -5,62 +5,13 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
-
 use smallvec::{SmallVec, smallvec};
 
+use super::fault::{Fault, FaultKind};
 use super::signature::Signature;
-use super::value::Value;
-use crate::source::Diagnostic;
+use super::value::{Domain, Value};
 use crate::stack::deep;
 use crate::syntax::{Edge, Expr, Function, Op, VarId, Word};
-
-/// An expression with no value. `case`, `?:`, `&`, `|` and `->` hide a fault whose value they do not need.
-#[derive(Clone, Debug)]
-pub struct Fault {
-    pub at: Expr,
-    kind: FaultKind,
-}
-
-#[derive(Clone, Debug)]
-enum FaultKind {
-    NoArm,
-    ZeroDivisor,
-    Index(i64),
-    Shift(BigInt),
-    Overflow,
-    OutOfRange(VarId, Value),
-    IllTyped,
-}
-
-impl Fault {
-    pub fn explain(&self, signature: &Signature) -> Diagnostic {
-        let (message, help) = match &self.kind {
-            FaultKind::NoArm => (
-                "no arm of this `case` applies".to_string(),
-                Some("the arms must cover every declared value, reachable or not; add a last arm `TRUE : ...;`"),
-            ),
-            FaultKind::ZeroDivisor => ("this divides by zero".to_string(), Some("guard it: `d != 0 ? n / d : 0`")),
-            FaultKind::Index(index) => (
-                format!("the index {index} is outside the array"),
-                Some("guard it with `case`, or narrow the index's range"),
-            ),
-            FaultKind::Shift(amount) => (format!("a shift by {amount} is outside the width of the word"), None),
-            FaultKind::Overflow => ("this value does not fit in 64 bits".to_string(), None),
-            FaultKind::OutOfRange(var, value) => {
-                let variable = signature.variable(*var);
-                let (value, domain) = (signature.show(value), signature.show_domain(&variable.domain));
-                (
-                    format!("`{}` has the type {domain}, but is assigned {value}", variable.name),
-                    Some(
-                        "every declared value counts, reachable or not; guard the assignment with `case`, or widen the type",
-                    ),
-                )
-            }
-            FaultKind::IllTyped => ("this has no single value".to_string(), None),
-        };
-        Diagnostic::new(self.at.span(), message).maybe_help(help)
-    }
-}
 
 type Evaluated<T> = Result<T, Fault>;
 
@@ -81,6 +32,16 @@ impl Members {
             Members::Range(low, high) => (None, Some(*low..=*high)),
         };
         one.into_iter().chain(range.into_iter().flatten().map(Value::Int))
+    }
+
+    /// A member outside `domain`. The ends of a range are tried first, since they make the clearest message.
+    fn outside(&self, domain: &Domain) -> Option<Value> {
+        if let Members::Range(low, high) = *self
+            && let Some(end) = [low, high].map(Value::Int).into_iter().find(|end| !domain.contains(end))
+        {
+            return Some(end);
+        }
+        self.values().find(|value| !domain.contains(value))
     }
 
     fn contains(&self, value: &Value) -> bool {
@@ -139,50 +100,63 @@ impl<'a> Evaluator<'a> {
 
     /// Checks that every value of `expr` is one that `var` can take.
     pub fn fits(&mut self, var: VarId, expr: &Expr) -> Evaluated<()> {
-        let (domain, mut stray) = (&self.signature.variable(var).domain, None);
+        let domain = &self.signature.variable(var).domain;
+        let mut stray = None;
         self.members(expr, &mut |members| {
-            let last = members.values().take(1).chain(match members {
-                Members::Range(_, high) => Some(Value::Int(high)),
-                Members::One(_) => None,
-            });
-            stray = stray.take().or_else(|| last.chain(members.values()).find(|value| !domain.contains(value)));
+            if stray.is_none() {
+                stray = members.outside(domain);
+            }
         })?;
-        stray.map_or(Ok(()), |value| fault(expr, FaultKind::OutOfRange(var, value)))
+
+        match stray {
+            Some(value) => fault(expr, FaultKind::OutOfRange(var, value)),
+            None => Ok(()),
+        }
     }
 
     /// The variables whose values show why `fault` occurs.
-    pub fn read_by(&mut self, fault: &Fault) -> Vec<VarId> {
-        let mut culprit = &fault.at;
+    pub(crate) fn read_by(&mut self, fault: &Fault) -> Vec<VarId> {
+        let args = fault.at.args();
         let roots: Vec<&Expr> = match fault.kind {
-            FaultKind::NoArm => culprit.args().iter().step_by(2).collect(),
-            FaultKind::Index(_) => vec![&culprit.args()[0]],
-            FaultKind::ZeroDivisor | FaultKind::Shift(_) => vec![&culprit.args()[1]],
-            _ => {
-                let mut roots = Vec::new();
-                while matches!(culprit.op(), Op::Case | Op::Ite)
-                    && let Ok(arm) = self.chosen(culprit)
-                {
-                    let before = culprit.args().iter().take_while(|arg| !std::ptr::eq(*arg, arm));
-                    roots.extend(before.step_by(2).last());
-                    culprit = arm;
-                }
-                [roots, vec![culprit]].concat()
-            }
+            FaultKind::NoArm => args.iter().step_by(2).collect(),
+            FaultKind::Index(_) => vec![&args[0]],
+            FaultKind::ZeroDivisor | FaultKind::Shift(_) => vec![&args[1]],
+            FaultKind::Overflow | FaultKind::OutOfRange(..) | FaultKind::IllTyped => self.deciding_parts(&fault.at),
         };
         self.signature.support(roots).into_iter().collect()
     }
 
+    /// The arm that gives `expr` its value, after the guards that lead to it.
+    fn deciding_parts<'e>(&mut self, mut expr: &'e Expr) -> Vec<&'e Expr> {
+        let mut parts = Vec::new();
+        while matches!(expr.op(), Op::Case | Op::Ite)
+            && let Ok(arm) = self.chosen(expr)
+        {
+            let before = expr.args().iter().take_while(|arg| !std::ptr::eq(*arg, arm));
+            parts.extend(before.step_by(2).last());
+            expr = arm;
+        }
+        parts.push(expr);
+        parts
+    }
+
+    /// Shows `see` the members of a set, or the one value of any other expression.
     fn members(&mut self, expr: &Expr, see: &mut impl FnMut(Members)) -> Evaluated<()> {
         deep(|| {
             match (expr.op(), expr.args()) {
-                (Op::Set | Op::Union, args) => args.iter().try_for_each(|arg| self.members(arg, see))?,
+                (Op::Set | Op::Union, args) => {
+                    for arg in args {
+                        self.members(arg, see)?;
+                    }
+                }
                 (Op::Range, [low, high]) => see(Members::Range(self.int(low)?, self.int(high)?)),
                 (Op::Define(id), _) if self.signature.define(*id).is_set => {
                     self.members(&self.signature.define(*id).body, see)?
                 }
                 (Op::NextState, [inner]) => self.later(|this| this.members(inner, see))?,
                 (Op::Case | Op::Ite | Op::Cell { .. }, _) => {
-                    self.chosen(expr).and_then(|arm| self.members(arm, see))?
+                    let arm = self.chosen(expr)?;
+                    self.members(arm, see)?;
                 }
                 _ => see(Members::One(self.value(expr)?)),
             }
@@ -217,6 +191,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// The operand that a `case`, a `?:` or an index selects.
     fn chosen<'e>(&mut self, expr: &'e Expr) -> Evaluated<&'e Expr> {
         let args = expr.args();
         match expr.op() {
@@ -224,7 +199,10 @@ impl<'a> Evaluator<'a> {
             Op::Cell { low } => {
                 let index = self.int(&args[0])?;
                 let offset = index.checked_sub(*low).and_then(|offset| usize::try_from(offset).ok());
-                offset.and_then(|offset| args[1..].get(offset)).map_or_else(|| fault(expr, FaultKind::Index(index)), Ok)
+                match offset.and_then(|offset| args[1..].get(offset)) {
+                    Some(cell) => Ok(cell),
+                    None => fault(expr, FaultKind::Index(index)),
+                }
             }
             _ => {
                 for arm in args.chunks(2) {
@@ -244,6 +222,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The value of an expression that is not a set.
     #[inline]
     pub fn value(&mut self, expr: &Expr) -> Evaluated<Value> {
         match expr.op() {
@@ -252,12 +231,10 @@ impl<'a> Evaluator<'a> {
             Op::Symbol(id) => Ok(Value::Symbol(*id)),
             Op::Var(var) => match self.steps[self.time].variables.get(var.index()) {
                 Some(value) => Ok(value.clone()),
-                None => self
-                    .signature
-                    .variable(*var)
-                    .domain
-                    .only_value()
-                    .map_or_else(|| fault(expr, FaultKind::IllTyped), Ok),
+                None => match self.signature.variable(*var).domain.only_value() {
+                    Some(value) => Ok(value),
+                    None => fault(expr, FaultKind::IllTyped),
+                },
             },
             _ => deep(|| self.compound(expr)),
         }
@@ -280,18 +257,22 @@ impl<'a> Evaluator<'a> {
             Op::Edge(edge) => self.edge(*edge, &args[0]),
             Op::Case | Op::Ite | Op::Cell { .. } => self.chosen(expr).and_then(|arm| self.value(arm)),
             Op::And | Op::Or | Op::Implies => self.junction(expr),
-            Op::Eq | Op::Ne => {
-                Ok(Value::Bool((self.value(&args[0])? == self.value(&args[1])?) == (*expr.op() == Op::Eq)))
-            }
+            Op::Eq => Ok(Value::Bool(self.value(&args[0])? == self.value(&args[1])?)),
+            Op::Ne => Ok(Value::Bool(self.value(&args[0])? != self.value(&args[1])?)),
             Op::In => {
-                let (mut left, mut right) = (Vec::new(), Vec::new());
+                let mut left = Vec::new();
+                let mut right = Vec::new();
                 self.members(&args[0], &mut |members| left.push(members))?;
                 self.members(&args[1], &mut |members| right.push(members))?;
                 let included = |value: Value| right.iter().any(|members| members.contains(&value));
                 Ok(Value::Bool(left.iter().flat_map(Members::values).all(included)))
             }
             Op::Call(Function::Count) => {
-                args.iter().try_fold(0, |count, arg| Ok(count + i64::from(self.truth(arg)?))).map(Value::Int)
+                let mut count = 0;
+                for arg in args {
+                    count += i64::from(self.truth(arg)?);
+                }
+                Ok(Value::Int(count))
             }
             _ => {
                 let values: SmallVec<[Value; 3]> = args.iter().map(|arg| self.value(arg)).collect::<Evaluated<_>>()?;
@@ -303,7 +284,9 @@ impl<'a> Evaluator<'a> {
     /// `&`, `|` and `->`, which one operand can decide even if another has no value.
     fn junction(&mut self, expr: &Expr) -> Evaluated<Value> {
         let decisive = *expr.op() != Op::And;
-        let (mut pending, mut word) = (None, None::<Value>);
+        let mut first_fault = None;
+        let mut word: Option<Value> = None;
+
         for (position, arg) in expr.args().iter().enumerate() {
             let mut value = self.value(arg);
             if *expr.op() == Op::Implies && position == 0 {
@@ -317,10 +300,14 @@ impl<'a> Evaluator<'a> {
                     let op = if decisive { Op::Or } else { Op::And };
                     word = Some(apply(&op, &[so_far, value]).or_else(|kind| fault(expr, kind))?);
                 }
-                (Err(found), _) => pending = pending.or(Some(found)),
+                (Err(found), _) => first_fault = first_fault.or(Some(found)),
             }
         }
-        pending.map_or(Ok(word.unwrap_or(Value::Bool(!decisive))), Err)
+
+        match first_fault {
+            Some(found) => Err(found),
+            None => Ok(word.unwrap_or(Value::Bool(!decisive))),
+        }
     }
 }
 
@@ -365,13 +352,16 @@ fn apply(op: &Op, values: &[Value]) -> Result<Value, FaultKind> {
 }
 
 fn apply_to_word(op: &Op, word: &Word, rest: &[Value]) -> Result<Value, FaultKind> {
-    let (a, mut width, mut signed) = (word.value(), word.width, word.signed);
+    let a = word.value();
     let b = match rest.first() {
         Some(Value::Word(other)) => other.value(),
         Some(Value::Int(number)) => BigInt::from(*number),
         _ => BigInt::ZERO,
     };
     let small = b.to_u32();
+
+    let mut width = word.width;
+    let mut signed = word.signed;
     let result = match (op, rest) {
         (Op::Not, _) => !a,
         (Op::And, _) => a & b,
@@ -391,11 +381,13 @@ fn apply_to_word(op: &Op, word: &Word, rest: &[Value]) -> Result<Value, FaultKin
             None => return Err(FaultKind::Shift(b)),
         },
         (Op::Concat, [Value::Word(low)]) => {
-            (width, signed) = (width + low.width, false);
+            width += low.width;
+            signed = false;
             (a << low.width) | BigInt::from(low.bits.clone())
         }
         (Op::Slice, [Value::Int(high), Value::Int(low)]) => {
-            (width, signed) = ((high - low + 1) as u32, false);
+            width = (high - low + 1) as u32;
+            signed = false;
             a >> *low
         }
         (Op::Call(Function::Abs), _) => a.abs(),

@@ -1,4 +1,6 @@
 //! Instantiates the modules, starting from `main`.
+//!
+//! A first pass declares every name, since SMV lets a name be used before its declaration. A second resolves the rest.
 
 use std::sync::Arc;
 
@@ -73,6 +75,7 @@ impl<'p> Flattener<'p> {
                 self.resolver.errors.push(error.related(first.name.span, "first declared here"));
             }
         }
+
         let Some(main) = self.modules.get("main").copied() else {
             let error = Diagnostic::new(program.start, "there is no `MODULE main`");
             return self.resolver.fail(error.help("the top module must be called `main`, in small letters"));
@@ -87,10 +90,12 @@ impl<'p> Flattener<'p> {
                 format!("`{}` takes {} argument(s), not {}", name.text, module.parameters.len(), arguments.len());
             return self.resolver.fail(Diagnostic::new(name.span, message).related(module.name.span, "declared here"));
         }
+
         for (parameter, argument) in module.parameters.iter().zip(arguments) {
             let binding = Binding::Define { body: argument.clone(), scope: caller, is_parameter: true };
             self.resolver.add_entry(place.scope, Key::Field(parameter.text.clone()), parameter.span, binding).ok();
         }
+
         self.open.push(&name.text);
         for item in &module.items {
             if let Item::Define { name, body } = item
@@ -149,7 +154,11 @@ impl<'p> Flattener<'p> {
             }
             Item::Isa(name) => self.instantiate(name, &[], place.scope, place)?,
             Item::Define { name, .. } if matches!(name.op(), Op::Name(_)) => {}
-            _ => self.items.push((item, place)),
+            Item::Define { .. }
+            | Item::Assign { .. }
+            | Item::Constraint(..)
+            | Item::Compassion(..)
+            | Item::Property(_) => self.items.push((item, place)),
         }
         Ok(())
     }
@@ -165,10 +174,11 @@ impl<'p> Flattener<'p> {
                 self.instantiate(module, arguments, outer.scope, place)
             }
             Declared::Array { low, high, cell } => {
-                self.resolver.indices(low, high, outer.scope)?.try_for_each(|index| {
+                for index in self.resolver.indices(low, high, outer.scope)? {
                     let cell_entry = self.resolver.add_namespace(entry, Key::Index(index), low.span())?;
-                    self.declare_instances(cell_entry, cell, outer)
-                })
+                    self.declare_instances(cell_entry, cell, outer)?;
+                }
+                Ok(())
             }
             _ => Ok(()),
         }
@@ -191,7 +201,7 @@ impl<'p> Flattener<'p> {
 
         let mut running = Vec::new();
         for (&process, turn) in self.processes.iter().zip(turns) {
-            let expr = scheduler.beside(Op::Eq, [scheduler.clone(), scheduler.beside(Op::Symbol(turn), [])]);
+            let expr = scheduler.binary(Op::Eq, &scheduler.beside(Op::Symbol(turn), []));
             let name = self.resolver.signature.names.qualified(process, "running").into();
             let test = Term { expr: expr.clone(), ty: Type::Bool, is_set: false, uses: Uses::INPUT };
             if let Ok(meaning) = self.resolver.add_defines(name, Meaning::Scalar(test), false) {

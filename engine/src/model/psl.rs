@@ -1,5 +1,7 @@
 //! Rewrites PSL's own operators to LTL. Runs are infinite, so weak and strong `next` agree.
 
+use std::ops::RangeInclusive;
+
 use super::names::EntryId;
 use super::resolve::{Resolved, Resolver};
 use crate::source::Diagnostic;
@@ -9,21 +11,12 @@ use crate::syntax::{Expr, Modality, Op, Psl};
 /// Counts and replications are unrolled, so they have to stay within reason.
 const MAX_COUNT: i64 = 10_000;
 
-fn and(left: Expr, right: Expr) -> Expr {
-    left.clone().beside(Op::And, [left, right])
+fn until(strong: bool, hold: &Expr, goal: &Expr) -> Expr {
+    if strong { hold.until(goal) } else { hold.temporal(None, Modality::WeakUntil, [hold.clone(), goal.clone()]) }
 }
 
-fn linear(modality: Modality, args: impl IntoIterator<Item = Expr>, at: &Expr) -> Expr {
-    at.temporal(None, modality, args)
-}
-
-fn until(strong: bool, hold: Expr, goal: Expr) -> Expr {
-    linear(if strong { Modality::Until } else { Modality::WeakUntil }, [hold.clone(), goal], &hold)
-}
-
-fn next(formula: Expr) -> Expr {
-    linear(Modality::Next, [formula.clone()], &formula)
-}
+/// One way to match a sequence, as one condition per step.
+type Spelling = Vec<Expr>;
 
 /// A sequence, with its counts unrolled.
 #[derive(Clone)]
@@ -54,22 +47,29 @@ impl Sequence {
     /// A match starts now, and `last` holds at its last step.
     fn ending_in(&self, last: &Expr) -> Expr {
         deep(|| match self {
-            Sequence::Empty => last.beside(Op::Bool(false), []),
-            Sequence::Step(condition) => and(condition.clone(), last.clone()),
-            Sequence::Run(condition) => until(true, condition.clone(), and(condition.clone(), last.clone())),
+            Sequence::Empty => last.truth(false),
+            Sequence::Step(condition) => condition.and(last),
+            Sequence::Run(condition) => condition.until(&condition.and(last)),
             Sequence::Fuse(first, second) => first.ending_in(&second.ending_in(last)),
             Sequence::Any(options) => last.beside(Op::Or, options.iter().map(|option| option.ending_in(last))),
             Sequence::Then(first, second) => {
                 let rest = second.ending_in(last);
-                let after_first = [next(rest.clone())].into_iter().chain(second.may_be_empty().then(|| last.clone()));
-                let whole = first.ending_in(&last.beside(Op::Or, after_first));
-                last.beside(Op::Or, [whole].into_iter().chain(first.may_be_empty().then_some(rest)))
+                let mut after_first = vec![rest.next()];
+                if second.may_be_empty() {
+                    after_first.push(last.clone());
+                }
+
+                let mut ways = vec![first.ending_in(&last.beside(Op::Or, after_first))];
+                if first.may_be_empty() {
+                    ways.push(rest);
+                }
+                last.beside(Op::Or, ways)
             }
         })
     }
 
-    /// Every way to match, as one condition per step; `None` if there is no end to them.
-    fn spellings(&self) -> Option<Vec<Vec<Expr>>> {
+    /// Every way to match. `None` if there is no end to them.
+    fn spellings(&self) -> Option<Vec<Spelling>> {
         Some(match self {
             Sequence::Empty => vec![Vec::new()],
             Sequence::Step(condition) => vec![vec![condition.clone()]],
@@ -77,7 +77,11 @@ impl Sequence {
             Sequence::Any(options) => options.iter().map(Sequence::spellings).collect::<Option<Vec<_>>>()?.concat(),
             Sequence::Then(first, second) => overlaid(first, second, |first, _| Some(first.len()))?,
             Sequence::Fuse(first, second) => {
-                overlaid(first, second, |first, second| first.len().checked_sub(1).filter(|_| !second.is_empty()))?
+                overlaid(
+                    first,
+                    second,
+                    |first, second| if second.is_empty() { None } else { first.len().checked_sub(1) },
+                )?
             }
         })
     }
@@ -88,23 +92,49 @@ fn overlaid(
     first: &Sequence,
     second: &Sequence,
     offset: impl Fn(&[Expr], &[Expr]) -> Option<usize>,
-) -> Option<Vec<Vec<Expr>>> {
-    let (firsts, seconds) = (first.spellings()?, second.spellings()?);
+) -> Option<Vec<Spelling>> {
+    let firsts = first.spellings()?;
+    let seconds = second.spellings()?;
     if firsts.len() * seconds.len() > MAX_COUNT as usize {
         return None;
     }
-    let pairs = firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second)));
-    let lay = |(first, second): (&Vec<Expr>, &Vec<Expr>)| {
-        let mut steps = first.clone();
-        for (at, condition) in (offset(first, second)?..).zip(second) {
-            match steps.get_mut(at) {
-                Some(step) => *step = and(step.clone(), condition.clone()),
-                None => steps.push(condition.clone()),
+
+    let mut spellings = Vec::new();
+    for first in &firsts {
+        for second in &seconds {
+            let Some(start) = offset(first, second) else { continue };
+            let mut steps = first.clone();
+            for (at, condition) in (start..).zip(second) {
+                match steps.get_mut(at) {
+                    Some(step) => *step = step.and(condition),
+                    None => steps.push(condition.clone()),
+                }
             }
+            spellings.push(steps);
         }
-        Some(steps)
+    }
+    Some(spellings)
+}
+
+/// `first & second`, or with `same_length` `first && second`. `None` if they match in too many ways.
+fn both(first: &Sequence, second: &Sequence, same_length: bool, written: &Expr) -> Option<Sequence> {
+    let aligned = |first: &[Expr], second: &[Expr]| (!same_length || first.len() == second.len()).then_some(0);
+    let mut options = Vec::new();
+    for steps in overlaid(first, second, aligned)? {
+        options.push(Sequence::chain(steps.into_iter().map(Sequence::Step)));
+    }
+    // This keeps the choice from being empty.
+    options.push(Sequence::Step(written.truth(false)));
+    Some(Sequence::Any(options))
+}
+
+/// `body` on the `count`th step from now, or on the `count`th step where `event` holds.
+fn delayed(body: &Expr, count: i64, event: Option<&Expr>, strong: bool) -> Expr {
+    let Some(event) = event else {
+        return (0..count).fold(body.clone(), |later, _| later.next());
     };
-    Some(pairs.filter_map(lay).collect())
+    let at_event = |then: &Expr| until(strong, &event.negated(), &event.and(then));
+    (1..count).fold(at_event(body), |later, _| at_event(&later.next()))
 }
 
 impl Resolver<'_> {
@@ -114,60 +144,77 @@ impl Resolver<'_> {
             let args = deep(|| args.iter().map(|arg| self.without_psl(arg, scope)).collect::<Resolved<Vec<_>>>())?;
             return Ok(written.beside(written.op().clone(), args));
         };
+
         let mut operand = |index: usize| deep(|| self.without_psl(&args[index], scope));
-        Ok(match psl {
-            Psl::Always => linear(Modality::Always, [operand(0)?], written),
-            Psl::Never => linear(Modality::Always, [operand(0)?.negated()], written),
-            Psl::Eventually => linear(Modality::Eventually, [operand(0)?], written),
+        match psl {
+            Psl::Always => Ok(written.temporal(None, Modality::Always, [operand(0)?])),
+            Psl::Never => Ok(written.temporal(None, Modality::Always, [operand(0)?.negated()])),
+            Psl::Eventually => Ok(written.temporal(None, Modality::Eventually, [operand(0)?])),
             Psl::Until { strong, inclusive } => {
-                let (hold, goal) = (operand(0)?, operand(1)?);
-                until(strong, hold.clone(), if inclusive { and(hold, goal) } else { goal })
+                let hold = operand(0)?;
+                let end = operand(1)?;
+                let goal = if inclusive { hold.and(&end) } else { end };
+                Ok(until(strong, &hold, &goal))
             }
             Psl::Before { strong, inclusive } => {
-                let (first, not_yet) = (operand(0)?, operand(1)?.negated());
-                until(strong, not_yet.clone(), if inclusive { first } else { and(first, not_yet) })
+                let first = operand(0)?;
+                let not_yet = operand(1)?.negated();
+                let goal = if inclusive { first } else { first.and(&not_yet) };
+                Ok(until(strong, &not_yet, &goal))
             }
             Psl::Next { spelling, event, counted } => {
-                let (body, event) = (operand(args.len() - 1)?, event.then(|| operand(0)).transpose()?);
+                let body = operand(args.len() - 1)?;
+                let event = if event { Some(operand(0)?) } else { None };
                 let counts = if counted { self.counts(&args[args.len() - 2], scope)? } else { 1..=1 };
-                let at_event =
-                    |event: &Expr, then| until(spelling.ends_with('!'), event.negated(), and(event.clone(), then));
-                let delayed = counts.map(|count| match &event {
-                    None => (0..count).fold(body.clone(), |later, _| next(later)),
-                    Some(event) => {
-                        (1..count).fold(at_event(event, body.clone()), |later, _| at_event(event, next(later)))
-                    }
-                });
-                written.beside(if spelling.trim_end_matches('!').ends_with("_e") { Op::Or } else { Op::And }, delayed)
+
+                let strong = spelling.ends_with('!');
+                let junction = if spelling.trim_end_matches('!').ends_with("_e") { Op::Or } else { Op::And };
+                Ok(written.beside(junction, counts.map(|count| delayed(&body, count, event.as_ref(), strong))))
             }
             Psl::Replicate { all } => {
-                let mut values = if args.len() == 2 { vec![Op::Bool(false), Op::Bool(true)] } else { Vec::new() };
-                for value in &args[2..] {
-                    match value.op() {
-                        Op::Bool(_) | Op::Name(_) | Op::Word(_) => values.push(value.op().clone()),
-                        _ => values.extend(self.numbers(value, scope)?.map(Op::Int)),
-                    }
-                }
-                let copies = values.into_iter().map(|value| {
-                    let copy = args[1]
-                        .rewrite(&mut |node| if node == args[0] { node.beside(value.clone(), []) } else { node });
-                    self.without_psl(&copy, scope)
-                });
-                written.beside(if all { Op::And } else { Op::Or }, copies.collect::<Resolved<Vec<_>>>()?)
+                let copies = self.replicated(args, scope)?;
+                Ok(written.beside(if all { Op::And } else { Op::Or }, copies))
             }
             Psl::Suffix { overlapping } => {
                 let broken = operand(1)?.negated();
                 let premise = self.sequence(&args[0], scope)?;
-                let mut ways =
-                    vec![premise.ending_in(&if overlapping { broken.clone() } else { next(broken.clone()) })];
-                ways.extend((!overlapping && premise.may_be_empty()).then_some(broken));
-                written.beside(Op::Or, ways).negated()
+                let at_end = if overlapping { broken.clone() } else { broken.next() };
+
+                let mut violations = vec![premise.ending_in(&at_end)];
+                if !overlapping && premise.may_be_empty() {
+                    violations.push(broken);
+                }
+                Ok(written.beside(Op::Or, violations).negated())
             }
-            _ => self.sequence(written, scope)?.ending_in(&written.beside(Op::Bool(true), [])),
-        })
+            Psl::Step | Psl::Then | Psl::Fuse | Psl::Either | Psl::Both { .. } | Psl::Repeat { .. } => {
+                Ok(self.sequence(written, scope)?.ending_in(&written.truth(true)))
+            }
+        }
     }
 
-    fn numbers(&mut self, written: &Expr, scope: EntryId) -> Resolved<std::ops::RangeInclusive<i64>> {
+    /// The property of a `forall` or `forany`, once for each value of its name.
+    fn replicated(&mut self, args: &[Expr], scope: EntryId) -> Resolved<Vec<Expr>> {
+        let [name, property, written_values @ ..] = args else {
+            unreachable!("a replication has a name and a property");
+        };
+
+        let mut values = if written_values.is_empty() { vec![Op::Bool(false), Op::Bool(true)] } else { Vec::new() };
+        for value in written_values {
+            match value.op() {
+                Op::Bool(_) | Op::Name(_) | Op::Word(_) => values.push(value.op().clone()),
+                _ => values.extend(self.numbers(value, scope)?.map(Op::Int)),
+            }
+        }
+
+        let mut copies = Vec::new();
+        for value in values {
+            let copy = property.rewrite(&mut |node| if node == *name { node.beside(value.clone(), []) } else { node });
+            copies.push(self.without_psl(&copy, scope)?);
+        }
+        Ok(copies)
+    }
+
+    fn numbers(&mut self, written: &Expr, scope: EntryId) -> Resolved<RangeInclusive<i64>> {
         let (low, high) = match written.args() {
             [low, high] if *written.op() == Op::Range => self.bounds(low, high, scope)?,
             _ => self.bounds(written, written, scope)?,
@@ -178,7 +225,7 @@ impl Resolver<'_> {
         Ok(low..=high)
     }
 
-    fn counts(&mut self, written: &Expr, scope: EntryId) -> Resolved<std::ops::RangeInclusive<i64>> {
+    fn counts(&mut self, written: &Expr, scope: EntryId) -> Resolved<RangeInclusive<i64>> {
         let counts = self.numbers(written, scope)?;
         if *counts.start() < 0 || *counts.end() > MAX_COUNT {
             return self.fail(Diagnostic::new(written.span(), format!("a count runs from 0 to {MAX_COUNT}")));
@@ -194,15 +241,7 @@ impl Resolver<'_> {
             Op::Psl(Psl::Then) => Some(Sequence::Then(part(0)?.into(), part(1)?.into())),
             Op::Psl(Psl::Fuse) => Some(Sequence::Fuse(part(0)?.into(), part(1)?.into())),
             Op::Psl(Psl::Either) => Some(Sequence::Any(vec![part(0)?, part(1)?])),
-            Op::Psl(Psl::Both { same_length }) => {
-                let aligned =
-                    |first: &[Expr], second: &[Expr]| (!same_length || first.len() == second.len()).then_some(0);
-                overlaid(&part(0)?, &part(1)?, aligned).map(|spellings| {
-                    let chains =
-                        spellings.into_iter().map(|steps| Sequence::chain(steps.into_iter().map(Sequence::Step)));
-                    Sequence::Any(chains.chain([Sequence::Step(written.beside(Op::Bool(false), []))]).collect())
-                })
-            }
+            Op::Psl(Psl::Both { same_length }) => both(&part(0)?, &part(1)?, same_length, written),
             Op::Psl(Psl::Repeat { at_least_once }) => match (part(0)?, args.get(1)) {
                 (body, Some(count)) => {
                     let copies = |count| Sequence::chain((0..count).map(|_| body.clone()));
@@ -214,12 +253,12 @@ impl Resolver<'_> {
             },
             _ => None,
         };
-        sequence.map_or_else(
-            || {
-                let error = Diagnostic::new(written.span(), "this sequence has no LTL form, so it cannot be checked");
-                self.fail(error.help("`[*]` and `[+]` may repeat only a single condition, and not under `&` or `&&`"))
-            },
-            Ok,
-        )
+
+        let Some(sequence) = sequence else {
+            let error = Diagnostic::new(written.span(), "this sequence has no LTL form, so it cannot be checked");
+            return self
+                .fail(error.help("`[*]` and `[+]` may repeat only a single condition, and not under `&` or `&&`"));
+        };
+        Ok(sequence)
     }
 }

@@ -18,6 +18,9 @@ use crate::stack::deep;
 use crate::syntax::ast::{self, Kind, Section};
 use crate::syntax::{Expr, Function, Op};
 
+/// Finding advice reads every name, which would take long for thousands of errors.
+const MAX_ADVISED_ERRORS: usize = 100;
+
 /// An error has been recorded.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Failed;
@@ -247,23 +250,26 @@ impl Resolver<'_> {
         };
         let arrays = || operands.iter().enumerate().filter(|&(position, _)| passes_arrays(position));
         let Some((low, length)) = arrays().find_map(|(_, operand)| shape(operand)) else {
-            let mut term = SmallVec::new();
+            let mut terms = SmallVec::new();
             for (position, operand) in operands.into_iter().enumerate() {
-                term.push(self.as_scalar(operand, written.args().get(position).unwrap_or(written))?);
+                terms.push(self.as_scalar(operand, written.args().get(position).unwrap_or(written))?);
             }
-            return self.apply(op, written, term).map(Meaning::Scalar);
+            return self.apply(op, written, terms).map(Meaning::Scalar);
         };
+
         if arrays().any(|(_, operand)| shape(operand).map(|(_, length)| length) != Some(length)) {
             return self.fail(Diagnostic::new(written.span(), "these must be arrays of the same size"));
         }
-        let cells = (0..length).map(|cell| {
+
+        let mut cells = SmallVec::new();
+        for cell in 0..length {
             let pick = |(position, operand): (usize, &Meaning)| match operand {
                 Meaning::Array { cells, .. } if passes_arrays(position) => cells[cell].clone(),
                 _ => operand.clone(),
             };
-            self.distribute(op, written, operands.iter().enumerate().map(pick).collect())
-        });
-        let cells: SmallVec<[Meaning; 2]> = cells.collect::<Resolved<_>>()?;
+            cells.push(self.distribute(op, written, operands.iter().enumerate().map(pick).collect())?);
+        }
+
         match op {
             Op::Eq => self.distribute(&Op::And, written, cells),
             Op::Ne => self.distribute(&Op::Or, written, cells),
@@ -292,9 +298,10 @@ impl Resolver<'_> {
         let names = &self.signature.names;
         let advice = if scope != MAIN && names.child(MAIN, Key::Field(name.into())).is_some() {
             Some(format!("`{name}` belongs to `main`; pass it to this module as a parameter"))
+        } else if self.errors.len() < MAX_ADVISED_ERRORS {
+            names.advice(scope, name)
         } else {
-            // Finding advice reads every name, which would take long for thousands of errors.
-            (self.errors.len() < 100).then(|| names.advice(scope, name)).flatten()
+            None
         };
         self.fail(Diagnostic::new(written.span(), format!("`{written}` is not declared")).maybe_help(advice))
     }
@@ -333,11 +340,15 @@ impl Resolver<'_> {
 
     fn index(&mut self, written: &Expr, scope: EntryId) -> Resolved<Meaning> {
         let base = &written.args()[0];
-        let (container, index) = (self.container(base, scope), self.scalar(&written.args()[1], scope));
-        let (container, mut index) = (container?, index?);
+        // Both are resolved before either fails, so that the errors of both are reported.
+        let container = self.container(base, scope);
+        let index = self.scalar(&written.args()[1], scope);
+        let container = container?;
+        let mut index = index?;
         if matches!(index.ty, Type::Word { .. }) {
             index = self.apply(&Op::Call(Function::ToInt), &written.args()[1], [index].into_iter().collect())?;
         }
+
         match container {
             Meaning::Instance(instance) => {
                 let index = self.constant_value(&index)?;

@@ -15,27 +15,45 @@ use crate::syntax::{Edge, Expr, Function, Op, Word};
 impl Resolver<'_> {
     /// Refuses whatever `term` uses beyond state variables and `allowed`.
     pub fn allow(&mut self, term: &Term, allowed: Uses, place: &str) -> Resolved<()> {
-        let refused = [
-            (Uses::LTL, "an LTL operator", Some("in CTL, put `A` or `E` before it, as in `AG` or `A [p U q]`")),
-            (Uses::CTL, "a CTL operator", Some("in LTL, leave out the `A` or `E`")),
+        let is_temporal_place = allowed.any_of(Uses::LTL | Uses::CTL);
+        let restricted = [
+            (
+                Uses::LTL,
+                "an LTL operator",
+                is_temporal_place.then_some("in CTL, put `A` or `E` before it, as in `AG` or `A [p U q]`"),
+            ),
+            (Uses::CTL, "a CTL operator", is_temporal_place.then_some("in LTL, leave out the `A` or `E`")),
             (Uses::NEXT, "`next`", None),
             (Uses::EDGE, "`rises`, `falls`, `changes` or `prev`", None),
             (Uses::INPUT, "an input (an IVAR, or `running`)", Some("inputs belong to a step, not to a state")),
         ];
-        let Some((uses, what, help)) =
-            refused.iter().find(|(uses, ..)| term.uses.any_of(*uses) && !allowed.any_of(*uses))
-        else {
-            return Ok(());
-        };
-        let span = self.signature.first_use(&term.expr, *uses).unwrap_or(&term.expr).span();
-        let help = help.filter(|_| *uses == Uses::INPUT || allowed.any_of(Uses::LTL | Uses::CTL));
-        self.fail(Diagnostic::new(span, format!("{place} cannot use {what}")).maybe_help(help))
+
+        for (uses, what, help) in restricted {
+            if term.uses.any_of(uses) && !allowed.any_of(uses) {
+                let span = self.signature.first_use(&term.expr, uses).unwrap_or(&term.expr).span();
+                return self.fail(Diagnostic::new(span, format!("{place} cannot use {what}")).maybe_help(help));
+            }
+        }
+        Ok(())
     }
 
     pub fn require(&mut self, term: &Term, wanted: Type) -> Resolved<()> {
         if term.ty == wanted && !term.is_set { Ok(()) } else { self.mismatch(term, &wanted.to_string(), Some(wanted)) }
     }
 
+    fn require_all(&mut self, terms: &[Term], wanted: Type) -> Resolved<()> {
+        for term in terms {
+            self.require(term, wanted)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses a set.
+    fn require_single(&mut self, term: &Term) -> Resolved<()> {
+        self.require(term, term.ty)
+    }
+
+    /// Reports that `found` is not what the phrase `wanted` says. The advice leads to the type `like`.
     pub fn mismatch<T>(&mut self, found: &Term, wanted: &str, like: Option<Type>) -> Resolved<T> {
         let help = match (found.ty, found.expr.op(), like) {
             _ if found.is_set && like == Some(found.ty) => Some("test for membership in a set with `in`".to_string()),
@@ -64,6 +82,7 @@ impl Resolver<'_> {
         )
     }
 
+    /// The width of a word, and whether it is signed.
     fn word(&mut self, term: &Term) -> Resolved<(u32, bool)> {
         match term.ty {
             Type::Word { width, signed } if !term.is_set => Ok((width, signed)),
@@ -74,17 +93,22 @@ impl Resolver<'_> {
     /// The one type of all `operands`: `plain`, or a word if any of them is one.
     fn uniform(&mut self, operands: &[Term], plain: Type) -> Resolved<Type> {
         let word = operands.iter().map(|operand| operand.ty).find(|ty| matches!(ty, Type::Word { .. }));
-        let ty = word.filter(|_| operands.iter().all(|operand| operand.ty != Type::Bool)).unwrap_or(plain);
-        operands.iter().try_for_each(|operand| self.require(operand, ty))?;
+        let has_boolean = operands.iter().any(|operand| operand.ty == Type::Bool);
+        let ty = if has_boolean { plain } else { word.unwrap_or(plain) };
+        self.require_all(operands, ty)?;
         Ok(ty)
     }
 
+    /// The narrowest type that holds all of `values`.
     fn joined<'t>(&mut self, mut values: impl Iterator<Item = &'t Term>) -> Resolved<Type> {
-        let first = values.next().ok_or(Failed)?.ty;
-        values.try_fold(first, |ty, value| match ty.join(value.ty) {
-            Some(joined) => Ok(joined),
-            None => self.mismatch(value, &format!("{ty} like the value before"), Some(ty)),
-        })
+        let mut ty = values.next().ok_or(Failed)?.ty;
+        for value in values {
+            let Some(joined) = ty.join(value.ty) else {
+                return self.mismatch(value, &format!("{ty} like the value before"), Some(ty));
+            };
+            ty = joined;
+        }
+        Ok(ty)
     }
 
     fn comparable(&mut self, left: &Term, right: &Term) -> Resolved<Type> {
@@ -95,108 +119,28 @@ impl Resolver<'_> {
         self.mismatch(odd, &format!("{} to compare with", known.ty), Some(known.ty))
     }
 
+    /// Types `op` over the resolved `args`, in place of `written`.
     pub fn apply(&mut self, op: &Op, written: &Expr, mut args: SmallVec<[Term; 2]>) -> Resolved<Term> {
-        let uses = args.iter().fold(self.signature.own_uses(op), |uses, arg| uses | arg.uses);
-        let chooses = matches!(op, Op::Case | Op::Ite);
-        let takes_formulas =
-            op.is_connective() || chooses || matches!(op, Op::Temporal(_) | Op::Edge(_) | Op::Shortest | Op::Longest);
-        if !takes_formulas && let Some(formula) = args.iter().find(|arg| arg.uses.any_of(Uses::LTL | Uses::CTL)) {
-            let error = Diagnostic::new(formula.expr.span(), "a temporal formula cannot be an operand here");
-            return self.fail(error.help("combine formulas with `&`, `|`, `!`, `->` and `<->`"));
+        self.refuse_temporal_operands(op, &args)?;
+        if let Some(literal) = literal(op, written, &args) {
+            return Ok(literal);
         }
-        let mut is_set = false;
-        let ty = match op {
-            Op::Bool(_) => return Ok(Term::constant(written.clone(), Type::Bool)),
-            Op::Int(_) => return Ok(Term::constant(written.clone(), Type::Int)),
-            Op::Word(word) => {
-                return Ok(Term::constant(written.clone(), Type::Word { width: word.width, signed: word.signed }));
-            }
-            Op::Neg if let Op::Int(number @ 0..) = args[0].expr.op() => {
-                return Ok(Term::constant(written.beside(Op::Int(-number), []), Type::Int));
-            }
-            Op::Not | Op::And | Op::Or | Op::Xor | Op::Xnor | Op::Implies | Op::Iff => {
-                self.uniform(&args, Type::Bool)?
-            }
-            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod => self.uniform(&args, Type::Int)?,
-            Op::Lt | Op::Le | Op::Gt | Op::Ge => self.uniform(&args, Type::Int).map(|_| Type::Bool)?,
-            Op::Eq | Op::Ne => {
-                args.iter().try_for_each(|arg| self.require(arg, arg.ty))?;
-                self.comparable(&args[0], &args[1])?
-            }
-            Op::In => self.comparable(&args[0], &args[1])?,
-            Op::Shl | Op::Shr => {
-                self.word(&args[0])?;
-                if !matches!(args[1].ty, Type::Word { signed: false, .. }) || args[1].is_set {
-                    self.require(&args[1], Type::Int)?;
-                }
-                args[0].ty
-            }
-            Op::Concat => {
-                let width = self.word(&args[0])?.0 + self.word(&args[1])?.0;
-                Type::Word { width: self.width(width.into(), written.span())?, signed: false }
-            }
-            Op::Slice => {
-                let width = i64::from(self.word(&args[0])?.0);
-                let (high, low) = (self.fold(&mut args[1])?, self.fold(&mut args[2])?);
-                if !(0 <= low && low <= high && high < width) {
-                    let error = Diagnostic::new(written.span(), format!("a word[{width}] has no bits {high}:{low}"));
-                    return self.fail(error.help("a selection is `[high:low]`, and the lowest bit is 0"));
-                }
-                Type::Word { width: (high - low + 1) as u32, signed: false }
-            }
-            Op::Set | Op::Union => {
-                is_set = true;
-                self.joined(args.iter())?
-            }
-            Op::Range => {
-                let (low, high) = (self.fold(&mut args[0])?, self.fold(&mut args[1])?);
-                if low > high {
-                    return self.fail(Diagnostic::new(written.span(), format!("the range {low}..{high} is empty")));
-                }
-                is_set = true;
-                Type::Int
-            }
-            Op::Case | Op::Ite | Op::Cell { .. } => {
-                let selects =
-                    |position: usize| if *op == Op::Case { position.is_multiple_of(2) } else { position == 0 };
-                let part =
-                    |wanted| args.iter().enumerate().filter(move |&(at, _)| selects(at) == wanted).map(|(_, arg)| arg);
-                let selector = if chooses { Type::Bool } else { Type::Int };
-                if part(true).filter(|arg| self.require(arg, selector).is_err()).count() > 0 {
-                    return Err(Failed);
-                }
-                is_set = part(false).any(|arg| arg.is_set);
-                let ty = self.joined(part(false))?;
-                if uses.any_of(Uses::LTL | Uses::CTL) {
-                    return self.temporal_choice(written, args);
-                }
-                ty
-            }
-            Op::NextState => {
-                self.allow(&args[0], Uses::EDGE, "the argument of `next`")?;
-                is_set = args[0].is_set;
-                args[0].ty
-            }
-            Op::Temporal(_) | Op::Shortest | Op::Longest => {
-                args.iter().try_for_each(|arg| self.require(arg, Type::Bool))?;
-                Type::Bool
-            }
-            Op::Edge(Edge::Rises | Edge::Falls) => self.require(&args[0], Type::Bool).map(|()| Type::Bool)?,
-            Op::Edge(Edge::Changes) => self.require(&args[0], args[0].ty).map(|()| Type::Bool)?,
-            Op::Edge(Edge::Prev) => self.require(&args[0], args[0].ty).map(|()| args[0].ty)?,
-            Op::Call(function) => return self.call(*function, written, args, uses),
-            // Parts of a formula that has been resolved may be reused in another.
-            Op::Var(var) => self.signature.variable(*var).domain.value_type(),
-            Op::Symbol(_) => Type::Symbol,
-            Op::Define(id) => {
-                is_set = self.signature.define(*id).is_set;
-                self.signature.define(*id).ty
-            }
-            Op::Name(_) | Op::SelfInstance | Op::Field(_) | Op::Index | Op::Array | Op::Hole(_) | Op::Psl(_) => {
-                return self.fail(Diagnostic::new(written.span(), "this cannot be part of an expression"));
-            }
-        };
 
+        let uses = args.iter().fold(self.signature.own_uses(op), |uses, arg| uses | arg.uses);
+        let ty = self.result_type(op, written, &mut args)?;
+        match op {
+            Op::Case | Op::Ite if uses.any_of(Uses::LTL | Uses::CTL) => return self.temporal_choice(written, args),
+            Op::Call(Function::SizeOf) => {
+                let (width, _) = self.word(&args[0])?;
+                return Ok(Term::constant(written.beside(Op::Int(width.into()), []), ty));
+            }
+            Op::Call(Function::UnsignedConstant | Function::SignedConstant) => {
+                return self.word_constant(written, &args[0], ty);
+            }
+            _ => {}
+        }
+
+        let is_set = self.gives_set(op, &args);
         let mut expr = written.beside(op.clone(), args.into_iter().map(|arg| arg.expr));
         if matches!(op, Op::And | Op::Or) && expr.is_temporal() {
             expr = with_conditions_joined(expr);
@@ -204,9 +148,132 @@ impl Resolver<'_> {
         Ok(Term { expr, ty, is_set, uses })
     }
 
+    fn refuse_temporal_operands(&mut self, op: &Op, args: &[Term]) -> Resolved<()> {
+        let takes_formulas = op.is_connective()
+            || matches!(op, Op::Case | Op::Ite | Op::Temporal(_) | Op::Edge(_) | Op::Shortest | Op::Longest);
+        if !takes_formulas && let Some(formula) = args.iter().find(|arg| arg.uses.any_of(Uses::LTL | Uses::CTL)) {
+            let error = Diagnostic::new(formula.expr.span(), "a temporal formula cannot be an operand here");
+            return self.fail(error.help("combine formulas with `&`, `|`, `!`, `->` and `<->`"));
+        }
+        Ok(())
+    }
+
+    fn gives_set(&self, op: &Op, args: &[Term]) -> bool {
+        match op {
+            Op::Set | Op::Union | Op::Range => true,
+            // Guards and indices are never sets.
+            Op::Case | Op::Ite | Op::Cell { .. } | Op::NextState => args.iter().any(|arg| arg.is_set),
+            Op::Define(id) => self.signature.define(*id).is_set,
+            _ => false,
+        }
+    }
+
+    /// Checks the operands of `op`, and replaces those that must be constants by their values.
+    fn result_type(&mut self, op: &Op, written: &Expr, args: &mut [Term]) -> Resolved<Type> {
+        match op {
+            Op::Bool(_) => Ok(Type::Bool),
+            Op::Int(_) => Ok(Type::Int),
+            Op::Word(word) => Ok(Type::Word { width: word.width, signed: word.signed }),
+            Op::Not | Op::And | Op::Or | Op::Xor | Op::Xnor | Op::Implies | Op::Iff => self.uniform(args, Type::Bool),
+            Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod => self.uniform(args, Type::Int),
+            Op::Lt | Op::Le | Op::Gt | Op::Ge => {
+                self.uniform(args, Type::Int)?;
+                Ok(Type::Bool)
+            }
+            Op::Eq | Op::Ne => {
+                self.require_single(&args[0])?;
+                self.require_single(&args[1])?;
+                self.comparable(&args[0], &args[1])
+            }
+            Op::In => self.comparable(&args[0], &args[1]),
+            Op::Shl | Op::Shr => self.shift_type(&args[0], &args[1]),
+            Op::Concat => {
+                let (high, _) = self.word(&args[0])?;
+                let (low, _) = self.word(&args[1])?;
+                Ok(Type::Word { width: self.width((high + low).into(), written.span())?, signed: false })
+            }
+            Op::Slice => self.slice_type(written, args),
+            Op::Set | Op::Union => self.joined(args.iter()),
+            Op::Range => self.range_type(written, args),
+            Op::Case => self.choice_type(args.iter().step_by(2), Type::Bool, args.iter().skip(1).step_by(2)),
+            Op::Ite => self.choice_type(args.iter().take(1), Type::Bool, args.iter().skip(1)),
+            Op::Cell { .. } => self.choice_type(args.iter().take(1), Type::Int, args.iter().skip(1)),
+            Op::NextState => {
+                self.allow(&args[0], Uses::EDGE, "the argument of `next`")?;
+                Ok(args[0].ty)
+            }
+            // No text parses to this, but a caller can build it.
+            Op::Temporal(temporal) if temporal.quantifier.is_some() && temporal.modality.is_past() => {
+                self.fail(Diagnostic::new(written.span(), "CTL has no past operators"))
+            }
+            Op::Temporal(_) | Op::Shortest | Op::Longest | Op::Edge(Edge::Rises | Edge::Falls) => {
+                self.require_all(args, Type::Bool)?;
+                Ok(Type::Bool)
+            }
+            Op::Edge(Edge::Changes) => {
+                self.require_single(&args[0])?;
+                Ok(Type::Bool)
+            }
+            Op::Edge(Edge::Prev) => {
+                self.require_single(&args[0])?;
+                Ok(args[0].ty)
+            }
+            Op::Call(function) => self.call_type(*function, written, args),
+            // Parts of a formula that has been resolved may be reused in another.
+            Op::Var(var) => Ok(self.signature.variable(*var).domain.value_type()),
+            Op::Symbol(_) => Ok(Type::Symbol),
+            Op::Define(id) => Ok(self.signature.define(*id).ty),
+            Op::Name(_) | Op::SelfInstance | Op::Field(_) | Op::Index | Op::Array | Op::Hole(_) | Op::Psl(_) => {
+                self.fail(Diagnostic::new(written.span(), "this cannot be part of an expression"))
+            }
+        }
+    }
+
+    fn shift_type(&mut self, shifted: &Term, amount: &Term) -> Resolved<Type> {
+        self.word(shifted)?;
+        if !matches!(amount.ty, Type::Word { signed: false, .. }) || amount.is_set {
+            self.require(amount, Type::Int)?;
+        }
+        Ok(shifted.ty)
+    }
+
+    fn slice_type(&mut self, written: &Expr, args: &mut [Term]) -> Resolved<Type> {
+        let (width, _) = self.word(&args[0])?;
+        let high = self.fold(&mut args[1])?;
+        let low = self.fold(&mut args[2])?;
+        if !(0 <= low && low <= high && high < i64::from(width)) {
+            let error = Diagnostic::new(written.span(), format!("a word[{width}] has no bits {high}:{low}"));
+            return self.fail(error.help("a selection is `[high:low]`, and the lowest bit is 0"));
+        }
+        Ok(Type::Word { width: (high - low + 1) as u32, signed: false })
+    }
+
+    fn range_type(&mut self, written: &Expr, args: &mut [Term]) -> Resolved<Type> {
+        let low = self.fold(&mut args[0])?;
+        let high = self.fold(&mut args[1])?;
+        if low > high {
+            return self.fail(Diagnostic::new(written.span(), format!("the range {low}..{high} is empty")));
+        }
+        Ok(Type::Int)
+    }
+
+    /// The type of a choice among `values`. Every one of the `selectors` that is not of type `wanted` is reported.
+    fn choice_type<'t>(
+        &mut self,
+        selectors: impl Iterator<Item = &'t Term>,
+        wanted: Type,
+        values: impl Iterator<Item = &'t Term>,
+    ) -> Resolved<Type> {
+        let mut all_fit = true;
+        for selector in selectors {
+            all_fit &= self.require(selector, wanted).is_ok();
+        }
+        if all_fit { self.joined(values) } else { Err(Failed) }
+    }
+
     /// A conditional over temporal formulas, spelled out with connectives.
     fn temporal_choice(&mut self, written: &Expr, args: SmallVec<[Term; 2]>) -> Resolved<Term> {
-        args.iter().try_for_each(|arg| self.require(arg, Type::Bool))?;
+        self.require_all(&args, Type::Bool)?;
         let uses = args.iter().fold(Uses::NOTHING, |uses, arg| uses | arg.uses);
         let Some(expr) = spelled_with_connectives(&written.with_args(args.into_iter().map(|arg| arg.expr))) else {
             let message = "a `case` over temporal formulas needs a last arm `TRUE`";
@@ -222,52 +289,75 @@ impl Resolver<'_> {
         Ok(number)
     }
 
-    fn call(
-        &mut self,
-        function: Function,
-        written: &Expr,
-        mut args: SmallVec<[Term; 2]>,
-        uses: Uses,
-    ) -> Resolved<Term> {
-        let ty = match function {
-            Function::Abs | Function::Min | Function::Max => self.uniform(&args, Type::Int)?,
-            Function::Count => args.iter().try_for_each(|arg| self.require(arg, Type::Bool)).map(|()| Type::Int)?,
-            Function::Word1 => self.require(&args[0], Type::Bool).map(|()| Type::Word { width: 1, signed: false })?,
+    fn call_type(&mut self, function: Function, written: &Expr, args: &mut [Term]) -> Resolved<Type> {
+        match function {
+            Function::Abs | Function::Min | Function::Max => self.uniform(args, Type::Int),
+            Function::Count => {
+                self.require_all(args, Type::Bool)?;
+                Ok(Type::Int)
+            }
+            Function::Word1 => {
+                self.require(&args[0], Type::Bool)?;
+                Ok(Type::Word { width: 1, signed: false })
+            }
             Function::Bool => match args[0].ty {
-                Type::Bool | Type::Int | Type::Word { width: 1, signed: false } if !args[0].is_set => Type::Bool,
-                _ => return self.mismatch(&args[0], "an integer or an unsigned word[1]", None),
+                Type::Bool | Type::Int | Type::Word { width: 1, signed: false } if !args[0].is_set => Ok(Type::Bool),
+                _ => self.mismatch(&args[0], "an integer or an unsigned word[1]", None),
             },
             Function::ToInt => match args[0].ty {
-                Type::Bool | Type::Int | Type::Word { .. } if !args[0].is_set => Type::Int,
-                _ => return self.mismatch(&args[0], "a boolean or a word", None),
+                Type::Bool | Type::Int | Type::Word { .. } if !args[0].is_set => Ok(Type::Int),
+                _ => self.mismatch(&args[0], "a boolean or a word", None),
             },
             Function::Signed | Function::Unsigned => {
-                let (width, signed) = (self.word(&args[0])?.0, function == Function::Signed);
+                let (width, _) = self.word(&args[0])?;
+                let signed = function == Function::Signed;
                 self.require(&args[0], Type::Word { width, signed: !signed })?;
-                Type::Word { width, signed }
+                Ok(Type::Word { width, signed })
             }
             Function::Extend | Function::Resize => {
-                let ((width, signed), amount) = (self.word(&args[0])?, self.fold(&mut args[1])?);
-                let added = if amount < 0 { amount } else { amount.saturating_add(width.into()) };
-                let width = self.width(if function == Function::Extend { added } else { amount }, written.span())?;
-                Type::Word { width, signed }
+                let (width, signed) = self.word(&args[0])?;
+                let amount = self.fold(&mut args[1])?;
+                // A negative extension is passed on as it is, so that it is refused.
+                let adds = function == Function::Extend && amount >= 0;
+                let wanted = if adds { amount.saturating_add(width.into()) } else { amount };
+                Ok(Type::Word { width: self.width(wanted, written.span())?, signed })
             }
-            Function::SizeOf => {
-                let width = self.word(&args[0])?.0;
-                return Ok(Term::constant(written.beside(Op::Int(width.into()), []), Type::Int));
-            }
+            Function::SizeOf => Ok(Type::Int),
             Function::UnsignedConstant | Function::SignedConstant => {
-                let (value, width) = (self.fold(&mut args[0])?, self.fold(&mut args[1])?);
-                let (width, signed) = (self.width(width, written.span())?, function == Function::SignedConstant);
-                let word = Word::wrapping(value.into(), width, signed);
-                // NuSMV lets a signed word of one bit take the low bit of any positive number, and models rely on it.
-                if word.value() != BigInt::from(value) && !(signed && width == 1 && value > 0) {
-                    return self.fail(Diagnostic::new(written.span(), format!("{value} does not fit in this word")));
-                }
-                return Ok(Term::constant(written.beside(Op::Word(Arc::new(word)), []), Type::Word { width, signed }));
+                self.fold(&mut args[0])?;
+                let width = self.fold(&mut args[1])?;
+                Ok(Type::Word {
+                    width: self.width(width, written.span())?,
+                    signed: function == Function::SignedConstant,
+                })
             }
-        };
-        let expr = written.beside(Op::Call(function), args.into_iter().map(|arg| arg.expr));
-        Ok(Term { expr, ty, is_set: false, uses })
+        }
+    }
+
+    /// The word that `uwconst` or `swconst` makes of `number`.
+    fn word_constant(&mut self, written: &Expr, number: &Term, ty: Type) -> Resolved<Term> {
+        let Type::Word { width, signed } = ty else { unreachable!("a word constant has a word's type") };
+        let value = self.constant_value(number)?;
+        let word = Word::wrapping(value.into(), width, signed);
+
+        // NuSMV lets a signed word of one bit take the low bit of any positive number, and models rely on it.
+        let may_wrap = signed && width == 1 && value > 0;
+        if word.value() != BigInt::from(value) && !may_wrap {
+            return self.fail(Diagnostic::new(written.span(), format!("{value} does not fit in this word")));
+        }
+        Ok(Term::constant(written.beside(Op::Word(Arc::new(word)), []), ty))
+    }
+}
+
+/// The term for a boolean, a number or a word as it is written. A minus sign becomes part of its number.
+fn literal(op: &Op, written: &Expr, args: &[Term]) -> Option<Term> {
+    match op {
+        Op::Bool(_) => Some(Term::constant(written.clone(), Type::Bool)),
+        Op::Int(_) => Some(Term::constant(written.clone(), Type::Int)),
+        Op::Word(word) => Some(Term::constant(written.clone(), Type::Word { width: word.width, signed: word.signed })),
+        Op::Neg if let Op::Int(number @ 0..) = args[0].expr.op() => {
+            Some(Term::constant(written.beside(Op::Int(-number), []), Type::Int))
+        }
+        _ => None,
     }
 }

@@ -6,15 +6,22 @@ use num_bigint::BigUint;
 
 use crate::syntax::{Op, SymbolId, Word};
 
+/// The type of an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
+    /// `TRUE` or `FALSE`.
     Bool,
+    /// An integer.
     Int,
+    /// A name in an enumeration.
     Symbol,
     /// Symbols and integers together.
     Mixed,
+    /// A vector of bits.
     Word {
+        /// The number of bits.
         width: u32,
+        /// Whether they are read in two's complement.
         signed: bool,
     },
 }
@@ -23,7 +30,13 @@ impl Type {
     /// The narrowest type that holds the values of both.
     pub fn join(self, other: Type) -> Option<Type> {
         let enumerable = |found| matches!(found, Type::Int | Type::Symbol | Type::Mixed);
-        if self == other { Some(self) } else { (enumerable(self) && enumerable(other)).then_some(Type::Mixed) }
+        if self == other {
+            Some(self)
+        } else if enumerable(self) && enumerable(other) {
+            Some(Type::Mixed)
+        } else {
+            None
+        }
     }
 
     /// Whether a variable of this type can be given a value of the other.
@@ -45,20 +58,40 @@ impl std::fmt::Display for Type {
     }
 }
 
+/// The value of a variable or an expression on one step.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
+    /// `TRUE` or `FALSE`.
     Bool(bool),
+    /// An integer.
     Int(i64),
+    /// A name in an enumeration.
     Symbol(SymbolId),
+    /// A vector of bits.
     Word(Arc<Word>),
 }
 
+/// The values that a variable can take.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Domain {
+    /// `FALSE` and `TRUE`.
     Boolean,
-    Range { low: i64, high: i64 },
+    /// Consecutive integers.
+    Range {
+        /// The least.
+        low: i64,
+        /// The greatest.
+        high: i64,
+    },
+    /// An enumeration of symbols, integers or both.
     Values(Arc<[Value]>),
-    Word { width: u32, signed: bool },
+    /// Every word of one type.
+    Word {
+        /// The number of bits.
+        width: u32,
+        /// Whether they are read in two's complement.
+        signed: bool,
+    },
 }
 
 impl Domain {
@@ -74,6 +107,7 @@ impl Domain {
         }
     }
 
+    /// The narrowest type that holds its values.
     pub fn value_type(&self) -> Type {
         match self {
             Domain::Boolean => Type::Bool,
@@ -87,6 +121,7 @@ impl Domain {
         }
     }
 
+    /// Whether `value` is one of its values.
     pub fn contains(&self, value: &Value) -> bool {
         match (self, value) {
             (Domain::Boolean, Value::Bool(_)) => true,
@@ -97,6 +132,7 @@ impl Domain {
         }
     }
 
+    /// Its value, if it has exactly one.
     pub fn only_value(&self) -> Option<Value> {
         match self {
             Domain::Range { low, high } if low == high => Some(Value::Int(*low)),
@@ -107,8 +143,10 @@ impl Domain {
 
     /// Its values, unless it is a word or has more than `most`.
     pub fn values(&self, most: usize) -> Option<Vec<Value>> {
+        if self.size() > most.into() {
+            return None;
+        }
         match self {
-            _ if self.size() > most.into() => None,
             Domain::Boolean => Some(vec![Value::Bool(false), Value::Bool(true)]),
             Domain::Range { low, high } => Some((*low..=*high).map(Value::Int).collect()),
             Domain::Values(values) => Some(values.to_vec()),
@@ -116,6 +154,7 @@ impl Domain {
         }
     }
 
+    /// The number of its values.
     pub fn size(&self) -> BigUint {
         match self {
             Domain::Boolean => 2u8.into(),

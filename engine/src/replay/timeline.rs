@@ -1,6 +1,9 @@
-//! The truth of a temporal formula along one trace, in three values.
+//! The truth of a temporal formula along one trace, in Kleene's three values.
 //!
 //! A value is unknown where it depends on steps after the end of a finite trace, or in CTL on other branches.
+//! Each subformula labels every position, as in Markey and Schnoebelen, "Model checking a path" (2003).
+
+use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
@@ -9,6 +12,12 @@ use crate::stack::deep;
 use crate::syntax::{Edge, Expr, Modality, Op, Quantifier, Temporal};
 
 type Truth = Option<bool>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Future,
+    Past,
+}
 
 fn not(a: Truth) -> Truth {
     a.map(|truth| !truth)
@@ -55,7 +64,7 @@ impl Timeline {
             return None;
         }
         let most = if trace.loop_start.is_some() { most } else { most.min(trace.steps.len()) };
-        let known = std::cell::RefCell::new(FxHashMap::<Expr, Option<Vec<Truth>>>::default());
+        let known = RefCell::new(FxHashMap::<Expr, Option<Vec<Truth>>>::default());
         let breaks = |length: usize| {
             let atom = |condition: &Expr| {
                 let mut known = known.borrow_mut();
@@ -180,6 +189,7 @@ impl Judge<'_> {
         {
             return Some(self.steps.iter().map(|&step| once[step]).collect());
         }
+
         let op = formula.op();
         let args = formula.args().iter().map(|arg| self.along(arg)).collect::<Option<Vec<_>>>()?;
         let pointwise = |combine: fn(Truth, Truth) -> Truth| {
@@ -194,10 +204,8 @@ impl Judge<'_> {
             Op::Xor => pointwise(|a, b| Some(a? != b?)),
             Op::Xnor | Op::Iff => pointwise(|a, b| Some(a? == b?)),
             Op::Temporal(temporal) => {
-                // One path can prove that some path exists, or refute a claim about all; never the reverse.
-                let provable = temporal.quantifier.map(|quantifier| quantifier == Quantifier::Exists);
-                let values = self.temporal(*temporal, &args).into_iter();
-                values.map(|value| value.filter(|&truth| provable.is_none_or(|provable| provable == truth))).collect()
+                let values = self.temporal(*temporal, &args);
+                values.into_iter().map(|value| quantified(temporal.quantifier, value)).collect()
             }
             Op::Edge(edge) if formula.is_temporal() => edge_along(*edge, &args[0]),
             _ => return None,
@@ -205,56 +213,72 @@ impl Judge<'_> {
     }
 
     /// Each position gets the value from `distance` steps later, or earlier.
-    fn shifted(&self, values: &[Truth], distance: usize, past: bool) -> Vec<Truth> {
-        let value = |at: usize| match past {
-            true => at.checked_sub(distance).map_or(Some(false), |earlier| values[earlier]),
-            false => after(values, self.loop_start, at + distance),
+    fn shifted(&self, values: &[Truth], distance: usize, direction: Direction) -> Vec<Truth> {
+        let value = |at: usize| match direction {
+            Direction::Past => at.checked_sub(distance).map_or(Some(false), |earlier| values[earlier]),
+            Direction::Future => after(values, self.loop_start, at + distance),
         };
         (0..values.len()).map(value).collect()
     }
 
     /// `goal` within fewer than `steps` steps, or `last` after exactly that many, with `hold` on the way.
     /// The steps are covered by stretches of 1, 2, 4 and so on.
-    fn within(&self, steps: u32, past: bool, hold: &[Truth], goal: &[Truth], mut last: Vec<Truth>) -> Vec<Truth> {
-        let (mut kept, mut reached) = (hold.to_vec(), goal.to_vec());
+    fn within(
+        &self,
+        steps: u32,
+        direction: Direction,
+        hold: &[Truth],
+        goal: &[Truth],
+        mut last: Vec<Truth>,
+    ) -> Vec<Truth> {
+        // Whether `hold` lasts for the whole stretch, and whether `goal` is reached within it.
+        let mut kept = hold.to_vec();
+        let mut reached = goal.to_vec();
+
         for power in 0..u32::BITS - steps.leading_zeros() {
             let extended = |first: &[Truth], later: &[Truth]| -> Vec<Truth> {
-                let later = self.shifted(later, 1 << power, past);
+                let later = self.shifted(later, 1 << power, direction);
                 (0..later.len()).map(|at| or(first[at], and(kept[at], later[at]))).collect()
             };
             if steps >> power & 1 == 1 {
                 last = extended(&reached, &last);
             }
-            (reached, kept) = (extended(&reached, &reached), extended(&vec![Some(false); hold.len()], &kept));
+            reached = extended(&reached, &reached);
+            kept = extended(&vec![Some(false); hold.len()], &kept);
         }
         last
     }
 
     /// `hold U goal`, or `hold S goal` if the operator looks back.
     fn until(&self, temporal: Temporal, hold: &[Truth], goal: &[Truth]) -> Vec<Truth> {
-        let (past, length) = (temporal.modality.is_past(), goal.len());
+        let direction = if temporal.modality.is_past() { Direction::Past } else { Direction::Future };
+        let length = goal.len();
         if let Some(window) = temporal.window {
-            let inside = self.within(window.to - window.from, past, hold, goal, goal.to_vec());
-            return self.within(window.from, past, hold, &vec![Some(false); length], inside);
+            let inside = self.within(window.to - window.from, direction, hold, goal, goal.to_vec());
+            return self.within(window.from, direction, hold, &vec![Some(false); length], inside);
         }
+
         let mut values = vec![Some(false); length];
-        let mut carried = if past || self.loop_start.is_some() { Some(false) } else { None };
-        // A first pass around the loop finds the value at its start, which its last step needs.
-        let first_pass = self.loop_start.filter(|_| !past).unwrap_or(length)..length;
-        let order = (0..length).chain(first_pass).rev().map(|at| if past { length - 1 - at } else { at });
-        for at in order {
-            carried = or(goal[at], and(hold[at], carried));
-            values[at] = carried;
+        match (direction, self.loop_start) {
+            (Direction::Past, _) => sweep(0..length, Some(false), hold, goal, &mut values),
+            (Direction::Future, None) => sweep((0..length).rev(), None, hold, goal, &mut values),
+            (Direction::Future, Some(start)) => {
+                // A first pass around the loop finds the value at its start, which its last step needs.
+                let order = (start..length).rev().chain((0..length).rev());
+                sweep(order, Some(false), hold, goal, &mut values);
+            }
         }
         values
     }
 
     fn temporal(&self, temporal: Temporal, args: &[Vec<Truth>]) -> Vec<Truth> {
-        let (always, a, b) = (vec![Some(true); self.steps.len()], &args[0], &args[args.len() - 1]);
+        let always = vec![Some(true); self.steps.len()];
+        let a = &args[0];
+        let b = &args[args.len() - 1];
         match temporal.modality {
-            Modality::Next => self.shifted(a, 1, false),
-            Modality::Yesterday => self.shifted(a, 1, true),
-            Modality::WeakYesterday => negated(&self.shifted(&negated(a), 1, true)),
+            Modality::Next => self.shifted(a, 1, Direction::Future),
+            Modality::Yesterday => self.shifted(a, 1, Direction::Past),
+            Modality::WeakYesterday => negated(&self.shifted(&negated(a), 1, Direction::Past)),
             Modality::Eventually | Modality::Once => self.until(temporal, &always, a),
             Modality::Always | Modality::Historically => negated(&self.until(temporal, &always, &negated(a))),
             Modality::Until | Modality::Since => self.until(temporal, a, b),
@@ -264,6 +288,22 @@ impl Judge<'_> {
                 negated(&self.until(temporal, &negated(b), &neither))
             }
         }
+    }
+}
+
+/// Carries `goal | hold & carried` through the positions in `order`.
+fn sweep(order: impl Iterator<Item = usize>, mut carried: Truth, hold: &[Truth], goal: &[Truth], values: &mut [Truth]) {
+    for at in order {
+        carried = or(goal[at], and(hold[at], carried));
+        values[at] = carried;
+    }
+}
+
+/// One path can prove that some path exists, or refute a claim about all; never the reverse.
+fn quantified(quantifier: Option<Quantifier>, on_path: Truth) -> Truth {
+    match (quantifier, on_path) {
+        (None, _) | (Some(Quantifier::Exists), Some(true)) | (Some(Quantifier::All), Some(false)) => on_path,
+        (Some(_), _) => None,
     }
 }
 

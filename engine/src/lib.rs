@@ -27,6 +27,7 @@
 //! | Judge a formula on one run | [`Timeline`] |
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 mod bdd;
 mod budget;

@@ -8,6 +8,7 @@
 ///
 /// The defaults suit real models. [`Tuning::minimal`] is for tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Tuning {
     /// The work that one engine may spend on a task before the race starts. It settles small models without threads.
     pub sprint: u64,

@@ -37,6 +37,7 @@ fn negated(values: &[Truth]) -> Vec<Truth> {
 
 /// The truth of a formula on each step of a run. `None` stands where the run does not decide it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Timeline {
     /// A formula that looks back gets further turns of the loop, until its values repeat too.
     pub values: Vec<Truth>,

@@ -2,6 +2,7 @@
 
 /// A method of search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Engine {
     /// Fixpoints over binary decision diagrams.
     Bdd,

@@ -16,7 +16,7 @@ pub struct Name {
 
 /// A whole file.
 #[derive(Debug)]
-pub struct Program {
+pub(crate) struct Program {
     /// Its modules, in the order of the text.
     pub modules: Vec<Module>,
     /// The start of the file, for errors that belong to no line.
@@ -25,7 +25,7 @@ pub struct Program {
 
 /// A `MODULE` with its sections.
 #[derive(Debug)]
-pub struct Module {
+pub(crate) struct Module {
     /// The name after `MODULE`.
     pub name: Name,
     /// Its formal parameters.
@@ -36,7 +36,7 @@ pub struct Module {
 
 /// One statement of a module.
 #[derive(Debug)]
-pub enum Item {
+pub(crate) enum Item {
     /// A declaration in `VAR`, `FROZENVAR` or `IVAR`.
     Variable {
         /// The name, which may have fields and indices.
@@ -164,6 +164,7 @@ pub enum Kind {
 
 /// A property as written.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Property {
     /// The keyword that it follows.
     pub kind: Kind,

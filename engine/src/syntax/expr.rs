@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
-pub(super) use super::op::{EDGES, FUNCTIONS, MODALITIES};
 use super::op::{Modality, Op, Quantifier, Temporal};
 use crate::source::Span;
 use crate::stack::deep;
@@ -95,7 +94,7 @@ impl Expr {
     }
 
     /// Identifies this node among those alive, for caches over trees that share subtrees.
-    pub fn address(&self) -> usize {
+    pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0) as usize
     }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::expr::{EDGES, FUNCTIONS, MODALITIES};
 use super::lexer::{Class, Token, is_section};
+use super::op::{EDGES, FUNCTIONS, MODALITIES};
 use super::parser::{Parsed, Parser};
 use super::{Expr, Modality, Op, Quantifier, Temporal, Window, Word};
 use crate::source::Diagnostic;

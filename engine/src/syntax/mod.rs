@@ -17,9 +17,8 @@ pub use expr::Expr;
 pub use expression::MAX_BOUND;
 pub use lexer::is_reserved;
 pub use op::{DefineId, Edge, Function, Modality, Op, Psl, Quantifier, SymbolId, Temporal, VarId, Window};
-pub use parser::{
-    Origin, parse_condition, parse_expression, parse_program, parse_property, parse_template, parse_type,
-};
-pub use print::{Style, infix_spelling, print};
+pub(crate) use parser::parse_program;
+pub use parser::{Origin, parse_condition, parse_expression, parse_property, parse_template, parse_type};
+pub use print::{Style, print};
 pub use splice::with_properties;
 pub use word::Word;

@@ -323,6 +323,7 @@ pub struct Temporal {
 
 /// PSL's own operators. Flattening rewrites them to LTL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Psl {
     /// `always`.
     Always,

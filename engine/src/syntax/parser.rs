@@ -21,7 +21,7 @@ pub enum Origin {
 }
 
 /// Reads a whole SMV file, and reports every syntax error in it.
-pub fn parse_program(text: &str, file: FileId) -> Result<Program, Vec<Diagnostic>> {
+pub(crate) fn parse_program(text: &str, file: FileId) -> Result<Program, Vec<Diagnostic>> {
     Parser::new(text, Origin::At(file, 0)).program()
 }
 

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::expr::{EDGES, FUNCTIONS};
 use super::expression::{INFIX, Level};
+use super::op::{EDGES, FUNCTIONS};
 use super::{Expr, Function, Modality, Op, Psl, Quantifier, Temporal};
 use crate::stack::deep;
 
@@ -33,7 +33,7 @@ fn infix(op: &Op) -> Option<(&'static str, Level)> {
 }
 
 /// How SMV writes an operator that stands between its operands.
-pub fn infix_spelling(op: &Op) -> Option<&'static str> {
+fn infix_spelling(op: &Op) -> Option<&'static str> {
     infix(op).map(|(spelling, _)| spelling)
 }
 

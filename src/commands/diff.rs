@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use specpat_engine::model::{Side, Union};
+use specpat_engine::model::{Abstraction, Side, Union};
 use specpat_engine::{Budget, Claim, FormulaId, LtlSolver, Pool, Searched};
 
 use super::workspace::{Workspace, nothing_decided, unless_invalid};
@@ -24,6 +24,13 @@ fn by_id(spec: &Spec) -> IndexMap<(EntryKind, &str), &Requirement> {
     entries
 }
 
+fn abstraction(spec: &Spec) -> Abstraction {
+    Abstraction::new(
+        spec.signature(),
+        spec.entries().flat_map(|entry| entry.forms().ltl.iter().chain(&entry.forms().ctl)),
+    )
+}
+
 /// An entry whose versions single runs can compare.
 struct Pair<'a> {
     old: (&'a Requirement, FormulaId),
@@ -36,7 +43,7 @@ impl Workspace {
         let catalogs = BadInput::collect([old, new].map(|path| self.open(path, None)))?;
         let old = Spec::of(&catalogs[0])?;
         let new = Spec::of(&catalogs[1])?;
-        let union = Union::new(old.signature(), new.signature())?;
+        let union = Union::new(abstraction(&old), abstraction(&new))?;
 
         let mut old_entries = by_id(&old);
         let mut pool = Pool::default();

@@ -57,6 +57,22 @@ pub fn encode(model: &Model, aig: &mut Aig) -> Encoding {
     encoding
 }
 
+/// Whether the values are those of a number in two's complement.
+fn is_signed_range(domain: &Domain) -> bool {
+    let Domain::Range { low, high } = *domain else { return false };
+    low < 0 && high == !low && low.unsigned_abs().is_power_of_two()
+}
+
+/// The distance from the low end of a signed range, for `leaves` that are a sign and a distance from 0 or -1.
+///
+/// A search that sets few leaves then finds small numbers. Such a variable cannot be assigned.
+fn centred(aig: &mut Aig, leaves: &[Lit]) -> Bits {
+    let (&is_negative, distance) = leaves.split_last().expect("a signed range has a sign");
+    let mut bits: Bits = distance.iter().map(|&bit| aig.xor(bit, is_negative)).collect();
+    bits.push(!is_negative);
+    bits
+}
+
 impl Encoding {
     fn declare(&mut self, model: &Model, aig: &mut Aig) {
         let mut codings: FxHashMap<Arc<[Value]>, Coding> = FxHashMap::default();
@@ -72,7 +88,7 @@ impl Encoding {
             };
 
             let first_latch = self.system.latches.len();
-            let bits = match variable.role {
+            let mut bits = match variable.role {
                 Role::Input => {
                     let mut bits: Bits = (0..width).map(|bit| aig.add_bit(LeafKind::Input, register, bit)).collect();
                     if let Some(size) = coding.size() {
@@ -83,6 +99,9 @@ impl Encoding {
                 Role::State => self.add_latches(aig, register, width, false),
                 Role::Frozen => self.add_latches(aig, register, width, true),
             };
+            if variable.is_freed && is_signed_range(&variable.domain) {
+                bits = bits.map(|leaves| centred(aig, &leaves));
+            }
             if variable.role != Role::Input
                 && let Some(size) = coding.size()
             {

@@ -59,6 +59,12 @@ impl Formula {
             Logic::Invariant | Logic::Compute => None,
         }
     }
+
+    /// An LTL formula whose truth on every run implies this one: the linear reading, once "on some path" has become
+    /// "on every path". A formula in LTL is its own.
+    pub fn universal(&self) -> Option<Formula> {
+        self.sibling(Signed { formula: self.expr(), positive: true }.universal()).linear()
+    }
 }
 
 /// The CTL formula without its path quantifiers.
@@ -98,6 +104,26 @@ impl<'a> Signed<'a> {
         if self.positive { ltl } else { ltl.negated() }
     }
 
+    /// The formula with the path quantifiers that ask the most of it, given its sign.
+    fn universal(self) -> Expr {
+        if !self.formula.is_temporal() {
+            return self.formula.clone();
+        }
+        let operands = self.operands().map(|operand| deep(|| operand.universal()));
+        match *self.formula.op() {
+            Op::Temporal(temporal) if temporal.quantifier.is_some() => {
+                let quantifier = Some(self.universal_quantifier());
+                self.formula.beside(Op::Temporal(Temporal { quantifier, ..temporal }), operands)
+            }
+            _ => self.formula.with_args(operands),
+        }
+    }
+
+    /// The quantifier that means "on every path" under this sign.
+    fn universal_quantifier(self) -> Quantifier {
+        if self.positive { Quantifier::All } else { Quantifier::Exists }
+    }
+
     fn collect(self, found: &mut Vec<Obligation>) -> Option<()> {
         if self.formula.is_temporal() {
             for operand in self.operands() {
@@ -128,8 +154,7 @@ impl<'a> Signed<'a> {
     fn collect_temporal(self, temporal: Temporal, found: &mut Vec<Obligation>) -> Option<()> {
         use Modality::*;
 
-        let universal = if self.positive { Quantifier::All } else { Quantifier::Exists };
-        if temporal.quantifier != Some(universal) {
+        if temporal.quantifier != Some(self.universal_quantifier()) {
             return None;
         }
 

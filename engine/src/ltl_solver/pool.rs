@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::{Budget, Circuit, Error, Lowered};
-use crate::circuit::{Latch, LeafKind, Lit, PathId, Walker};
+use crate::circuit::{Latch, LeafKind, Lit, Path, PathId, Walker};
 use crate::model::Formula;
 use crate::reduce::Cones;
 use crate::source::Diagnostic;
@@ -71,15 +71,42 @@ impl std::ops::Index<FormulaId> for Members {
     }
 }
 
+/// Confines `paths` to the runs on which no freed definition causes a fault. It takes those risks from the encoder,
+/// leaving alone the `earlier` ones.
+fn with_values(circuit: &mut Circuit, walker: &mut Walker, earlier: usize, paths: [PathId; 2]) -> [PathId; 2] {
+    let Circuit { aig, encoder, formulas, model, .. } = circuit;
+    let mut faults = Vec::new();
+    for risk in encoder.risks.split_off(earlier) {
+        let leaves = walker.leaves(aig, [risk.fault]);
+        if leaves.iter().any(|(_, leaf)| model.variables[leaf.register as usize].is_freed) {
+            faults.push(risk.fault);
+        } else {
+            encoder.risks.push(risk);
+        }
+    }
+    if faults.is_empty() {
+        return paths;
+    }
+
+    let fault = aig.any(faults);
+    let has_value = formulas.path(aig, Path::Atom(!fault));
+    let never = formulas.path(aig, Path::Atom(Lit::FALSE));
+    let always = formulas.path(aig, Path::Release(never, has_value));
+    paths.map(|path| formulas.path(aig, Path::And(path, always)))
+}
+
 impl Members {
     /// Each formula comes with its form without edges.
     pub fn new(formulas: Vec<(Formula, Expr)>, circuit: &mut Circuit, budget: &Budget) -> Result<Members, Error> {
         let mut lowered = Vec::new();
+        let mut walker = Walker::default();
         for (formula, plain) in formulas {
+            let earlier_risks = circuit.encoder.risks.len();
             let own = Formula::trusted(circuit.model.signature(), plain, formula.logic());
             let Lowered::Ltl { holds, fails, .. } = circuit.lower(&own, budget)? else {
                 return Err(Error::Invalid(Diagnostic::new(formula.span(), "this is not LTL").into()));
             };
+            let [holds, fails] = with_values(circuit, &mut walker, earlier_risks, [holds, fails]);
             lowered.push((formula, holds, fails));
         }
         circuit.rule_out_faults(budget)?;
@@ -89,11 +116,11 @@ impl Members {
         system.latches.extend(&circuit.observers.latches);
         let mut cones = Cones::new(aig, &system);
         let nothing = cones.of_constraints(false);
-        let mut walker = Walker::default();
 
         let mut members = Members { all: Vec::new(), readers: FxHashMap::default() };
         for (formula, holds, fails) in lowered {
             let mut roots = circuit.formulas.path_atoms(holds);
+            roots.extend(circuit.formulas.path_atoms(fails));
             let cone = cones.grown(&nothing, roots.iter().copied());
             let latches: Vec<Latch> = cone.ones().map(|at| system.latches[at]).collect();
 

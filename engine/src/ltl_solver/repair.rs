@@ -179,8 +179,15 @@ impl<'a> Repair<'a> {
         let register = |leaf: &Lit| self.circuit.aig.leaf(*leaf).map(|leaf| leaf.register);
         let mut conditions = Vec::new();
         for variable in leaves.chunk_by(|a, b| register(a) == register(b)) {
+            // What comes last here is given up first. A freed integer is so wide that it must keep its high bits.
+            let mut variable = variable.to_vec();
+            let declared = register(&variable[0]).and_then(|index| self.circuit.model.variables.get(index as usize));
+            if declared.is_some_and(|declared| declared.is_freed) {
+                variable.reverse();
+            }
+
             let mut same = Vec::new();
-            for &leaf in variable {
+            for leaf in variable {
                 for (lit, value) in lasso.node(leaf).iter().zip(self.base.column(leaf, shape)) {
                     same.push(lit.negated_if(!value));
                 }

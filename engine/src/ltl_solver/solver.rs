@@ -11,7 +11,7 @@ use super::signals::Signals;
 use crate::budget::{Meter, Searched, Stop};
 use crate::check::{Budget, Circuit, Error, Options, Searcher};
 use crate::circuit::{Lit, Path, Valuation};
-use crate::model::{Formula, Model, Signature, Trace, without_edges};
+use crate::model::{Abstraction, Formula, Model, Signature, Trace, without_edges};
 use crate::replay::Timeline;
 use crate::search::{Engine, Shape};
 use crate::syntax::ast::Role;
@@ -37,6 +37,9 @@ pub enum Satisfied {
 }
 
 /// Answers whether LTL formulas can hold together, when every signal may take any of its values on any step.
+///
+/// It works on the [`Abstraction`] of its formulas, so a model's definitions are signals too. A run on which one of
+/// those leaves a claim without a value, as a divisor of zero does, does not count.
 pub struct LtlSolver {
     /// The signature of its traces, in which every variable is part of the state.
     signature: Arc<Signature>,
@@ -61,18 +64,21 @@ impl LtlSolver {
     /// A solver for formulas over `signature`. Of the `options`, the budget for encoding them, the engine and the
     /// tuning apply.
     pub fn new(signature: &Arc<Signature>, pool: Pool, options: &Options) -> Result<LtlSolver, Error> {
-        let all_state = signature.with_roles(|_| Role::State);
+        let abstraction = Abstraction::new(signature, &pool.0);
+        let all_state = abstraction.signature().with_roles(|_| Role::State);
         let mut formulas = Vec::new();
         for formula in pool.0 {
-            let plain = without_edges(&formula.over(signature), Some(&all_state))?;
+            let formula = Formula::trusted(&all_state, formula.over(signature), formula.logic());
+            let plain = without_edges(formula.expr(), Some(&all_state))?;
             formulas.push((formula, plain));
         }
 
         // Only a variable that is compared across two steps has to be remembered.
-        let bodies = signature.defines.iter().map(|define| &define.body);
-        let parts = formulas.iter().map(|(_, plain)| plain).chain(bodies).flat_map(Expr::parts);
-        let remembered = signature.support(parts.filter(|part| *part.op() == Op::NextState));
-        let free = signature.with_roles(|var| if remembered.contains(&var) { Role::State } else { Role::Input });
+        let roots = formulas.iter().map(|(_, plain)| plain);
+        let bodies = all_state.reach(roots.clone()).facts.into_iter().map(|id| &all_state.define(id).body);
+        let parts = roots.chain(bodies).flat_map(Expr::parts);
+        let remembered = all_state.support(parts.filter(|part| *part.op() == Op::NextState));
+        let free = all_state.with_roles(|var| if remembered.contains(&var) { Role::State } else { Role::Input });
 
         let mut circuit = Circuit::new(Model::free(free), &options.budget)?;
         let members = Members::new(formulas, &mut circuit, &options.budget)?;
@@ -86,7 +92,7 @@ impl LtlSolver {
         })
     }
 
-    /// The formula with this id.
+    /// The formula with this id, over the signature of the traces.
     pub fn formula(&self, id: FormulaId) -> &Formula {
         &self.members[id].formula
     }

@@ -61,7 +61,7 @@ impl SignatureBuilder {
         self.pending.extend(self.resolver.declare_variable(name, role, &declared.into(), MAIN));
     }
 
-    /// Adds a definition. Definitions may refer to each other in any order.
+    /// Adds a definition, which is a fact and no part of a design. Definitions may refer to each other in any order.
     pub fn define(&mut self, name: &Expr, body: &Expr) {
         self.pending.extend(self.resolver.declare_define(name, body, MAIN));
     }
@@ -73,8 +73,14 @@ impl SignatureBuilder {
     }
 
     fn build_what_is_sound(mut self) -> (Arc<Signature>, Diagnostics) {
+        let inherited = self.resolver.signature.defines.len();
         for entry in self.pending {
             self.resolver.force(entry).ok();
+        }
+
+        // A module's parameter is worked out on its first use, which may be here, but is still the model's.
+        for define in &mut self.resolver.building().defines[inherited..] {
+            define.is_design = define.is_parameter;
         }
         self.resolver.finish()
     }

@@ -148,7 +148,7 @@ impl Resolver<'_> {
                 let Term { expr: body, ty, is_set, uses } = term;
                 let defines = &mut self.building().defines;
                 let expr = body.beside(Op::Define(DefineId(defines.len() as u32)), []);
-                defines.push(Define { name, body, ty, is_set, uses, is_parameter });
+                defines.push(Define { name, body, ty, is_set, uses, is_parameter, is_design: true });
                 Ok(Meaning::Scalar(Term { expr, ty, is_set, uses }))
             }
             Meaning::Array { low, cells } => {

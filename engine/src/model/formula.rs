@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::signature::Signature;
+use super::signature::{Signal, Signature};
 use super::term::Uses;
 use crate::source::Span;
 use crate::syntax::{Expr, Op, VarId};
@@ -104,6 +104,12 @@ impl Formula {
     /// The variables that it reads, through definitions.
     pub fn support(&self) -> BTreeSet<VarId> {
         self.signature.support([&self.expr])
+    }
+
+    /// The variables and the model's definitions that it reads as written. It looks through the catalog's definitions
+    /// and through sets, and leaves out constant numbers and variables with one value.
+    pub fn signals(&self) -> BTreeSet<Signal> {
+        self.signature.reach([&self.expr]).signals
     }
 
     /// The body of the definition that it merely names, or else itself.

@@ -3,6 +3,7 @@
 //! A [`Signature`] has the names and their sorts. A [`Formula`] is typed against one, a [`Trace`] gives its variables
 //! values, and a [`Model`] adds behaviour to it. A model comes from SMV text, or from a [`ModelBuilder`].
 
+mod abstraction;
 mod assign;
 mod behaviour;
 mod builder;
@@ -24,6 +25,7 @@ mod typing;
 mod union;
 mod value;
 
+pub use self::abstraction::Abstraction;
 pub use self::behaviour::{Assignment, Constraint, Model, Property};
 pub use self::builder::{ModelBuilder, SignatureBuilder};
 pub use self::edges::without_edges;
@@ -31,7 +33,7 @@ pub use self::eval::Evaluator;
 pub use self::fault::Fault;
 pub use self::formula::{Formula, Logic};
 pub(crate) use self::influence::Influence;
-pub use self::signature::{Define, Owner, Signature, Variable};
+pub use self::signature::{Define, Owner, Signal, Signature, Variable};
 pub use self::term::{Term, Uses};
 pub use self::trace::Trace;
 pub(crate) use self::trace::step_at;

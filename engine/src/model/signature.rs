@@ -36,13 +36,15 @@ pub struct Variable {
     pub owner: Owner,
     /// Where it is declared.
     pub span: Span,
+    /// Whether it stands for a definition of a model, which an [`Abstraction`](super::Abstraction) has freed.
+    pub is_freed: bool,
 }
 
 impl Variable {
     /// A signal that the environment owns if it is an input, and the system otherwise.
     pub fn new(name: impl Into<Arc<str>>, domain: Domain, role: Role) -> Variable {
         let owner = if role == Role::Input { Owner::Environment } else { Owner::System };
-        Variable { name: name.into(), domain, role, owner, span: Span::default() }
+        Variable { name: name.into(), domain, role, owner, span: Span::default(), is_freed: false }
     }
 
     /// A variable with only one value is a constant, and may stand in a bound or an index.
@@ -73,6 +75,36 @@ pub struct Define {
     pub uses: Uses,
     /// Whether it is a module's parameter, which traces leave out.
     pub is_parameter: bool,
+    /// Whether it comes from a model's text, and so says what one design does. Otherwise it is a fact.
+    pub is_design: bool,
+}
+
+impl Define {
+    pub(super) fn is_constant_number(&self) -> bool {
+        !self.is_set && self.uses == Uses::NOTHING && matches!(self.ty, Type::Int | Type::Word { .. })
+    }
+
+    /// Whether another design could give it other values.
+    fn is_signal(&self) -> bool {
+        self.is_design && !self.is_set && !self.is_constant_number()
+    }
+}
+
+/// Something that a requirement speaks of, and to which a design gives values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Signal {
+    /// A variable.
+    Variable(VarId),
+    /// A definition of a model.
+    Definition(DefineId),
+}
+
+/// What some expressions read, looking through facts only.
+#[derive(Default)]
+pub(crate) struct Reach {
+    pub signals: BTreeSet<Signal>,
+    /// The definitions on the way that keep their meaning.
+    pub facts: BTreeSet<DefineId>,
 }
 
 /// Signals, definitions and symbols. It never changes once it is built, so formulas and traces can share it.
@@ -138,7 +170,37 @@ impl Signature {
         for var in self.variable_ids() {
             signature.variables[var.index()].role = role(var);
         }
+        signature.update_uses();
         Arc::new(signature)
+    }
+
+    /// Works out again what each definition reads, after a change to the variables or the bodies.
+    pub(super) fn update_uses(&mut self) {
+        for index in 0..self.defines.len() {
+            let parts = self.defines[index].body.parts();
+            let uses = parts.fold(Uses::NOTHING, |uses, part| uses | self.own_uses(part.op()));
+            self.defines[index].uses = uses;
+        }
+    }
+
+    pub(crate) fn reach<'a>(&'a self, roots: impl IntoIterator<Item = &'a Expr>) -> Reach {
+        let mut reach = Reach::default();
+        let mut pending: Vec<&Expr> = roots.into_iter().collect();
+        while let Some(root) = pending.pop() {
+            for part in root.parts() {
+                match *part.op() {
+                    Op::Var(var) if self.variable(var).uses() != Uses::NOTHING => {
+                        reach.signals.insert(Signal::Variable(var));
+                    }
+                    Op::Define(id) if self.define(id).is_signal() => _ = reach.signals.insert(Signal::Definition(id)),
+                    Op::Define(id) if reach.facts.insert(id) && !self.define(id).is_constant_number() => {
+                        pending.push(&self.define(id).body);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        reach
     }
 
     /// The variables that the resolved `roots` read, through definitions.

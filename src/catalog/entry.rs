@@ -39,7 +39,7 @@ pub struct Forms<F> {
     pub ltl: Option<F>,
     /// Its CTL form.
     pub ctl: Option<F>,
-    /// Its LTL form, or else its CTL form as LTL, if that says no more than "on every path".
+    /// All that it demands of each run: its LTL form, and its CTL form as LTL if that says no more than "on every path".
     pub linear: Option<F>,
     /// Whether it has two forms that nothing has proved equivalent, so that each is a demand of its own.
     pub are_independent: bool,
@@ -91,8 +91,9 @@ impl Body {
             }
         };
 
-        let linear = ltl.clone().or_else(|| linear_reading(ctl.as_ref()?));
         let are_independent = matches!(self, Body::Raw { ltl: Some(_), ctl: Some(_) });
+        let own_ctl = if ltl.is_none() || are_independent { ctl.as_ref() } else { None };
+        let linear = ltl.clone().into_iter().chain(own_ctl.and_then(linear_reading)).reduce(|ltl, ctl| ltl.and(&ctl));
         Forms { ltl, ctl, linear, are_independent }
     }
 }

@@ -57,7 +57,8 @@ impl Requirement {
             examples.push(example::elaborate(written, ltl.as_ref().expect("an entry with examples has an LTL form"))?);
         }
 
-        let linear = ltl.clone().or_else(|| ctl.as_ref()?.linear());
+        let own_ctl = if ltl.is_none() || entry.forms.are_independent { ctl.as_ref() } else { None };
+        let linear = ltl.iter().chain(own_ctl).filter_map(Formula::linear).reduce(|ltl, ctl| ltl.and(&ctl));
         let forms = Forms { ltl, ctl, linear, are_independent: entry.forms.are_independent };
         Ok(Requirement { entry: entry.clone(), forms, conditions, premises, examples })
     }

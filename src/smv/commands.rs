@@ -6,81 +6,16 @@ use clap::{Args, Parser, Subcommand};
 
 #[derive(Parser)]
 #[command(multicall = true, help_template = "{subcommands}")]
-pub struct Line {
+pub struct ShellLine {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: ShellCommand,
 }
 
 #[derive(Subcommand)]
 #[command(rename_all = "snake_case")]
-pub enum Command {
-    /// Read a model
-    ReadModel {
-        #[arg(short = 'i', value_name = "FILE")]
-        input: Option<String>,
-    },
-    /// Read the model if need be, and get it ready for every kind of check
-    #[command(visible_alias = "go_bmc", aliases = [
-        "flatten_hierarchy", "encode_variables", "build_model", "build_flat_model", "build_boolean_model", "bmc_setup",
-        "compute_reachable", "dynamic_var_ordering",
-    ])]
-    Go(Go),
-    /// Forget the model, its results and its traces
-    Reset,
-    /// Check all unchecked properties, or some
-    CheckProperty(CheckProperty),
-    /// Check CTL properties
-    #[command(alias = "check_spec")]
-    CheckCtlspec(Selection),
-    /// Check LTL properties
-    CheckLtlspec(Selection),
-    /// Check invariants
-    CheckInvar(CheckInvar),
-    /// Check PSL properties
-    CheckPslspec(Selection),
-    /// Evaluate COMPUTE MIN and MAX
-    #[command(alias = "compute")]
-    CheckCompute(Selection),
-    /// Look for counterexamples to LTL properties, up to a bound
-    #[command(aliases = ["check_ltlspec_bmc_inc", "check_ltlspec_sbmc", "check_ltlspec_sbmc_inc"])]
-    CheckLtlspecBmc(Bounded),
-    /// Check invariants by induction
-    #[command(alias = "check_invar_bmc_inc")]
-    CheckInvarBmc(Bounded),
-    /// Check invariants with IC3
-    CheckInvarIc3(Selection),
-    /// Check LTL properties with IC3
-    CheckLtlspecIc3(Selection),
-    /// Look for states without a successor
-    CheckFsm(Output),
-    /// List the properties and their results
-    ShowProperty(ShowProperty),
-    /// List the variables
-    ShowVars(ShowVars),
-    /// Print traces
-    ShowTraces(ShowTraces),
-    /// Count the reachable states
-    PrintReachableStates {
-        /// List them too
-        #[arg(short)]
-        verbose: bool,
-        #[command(flatten)]
-        output: Output,
-    },
-    /// Start a simulation in an initial state
-    PickState(PickState),
-    /// Take steps from the current state
-    Simulate(Simulate),
-    /// Make a state of a trace, such as 1.3, the current one
-    GotoState { label: String },
-    /// Name the current state
-    PrintCurrentState {
-        /// Print its values
-        #[arg(short)]
-        verbose: bool,
-    },
-    /// Print the variable order
-    WriteOrder(Output),
+pub enum ShellCommand {
+    #[command(flatten)]
+    Model(ModelCommand),
     /// List the settings, or change one
     Set {
         name: Option<String>,
@@ -111,6 +46,78 @@ pub enum Command {
     },
 }
 
+#[derive(Subcommand)]
+#[command(rename_all = "snake_case")]
+pub enum ModelCommand {
+    /// Read a model
+    ReadModel {
+        #[arg(short = 'i', value_name = "FILE")]
+        input: Option<String>,
+    },
+    /// Read the model if need be, and get it ready for every kind of check
+    #[command(visible_alias = "go_bmc", aliases = [
+        "flatten_hierarchy", "encode_variables", "build_model", "build_flat_model", "build_boolean_model", "bmc_setup",
+        "compute_reachable", "dynamic_var_ordering",
+    ])]
+    Go(Go),
+    /// Forget the model, its results and its traces
+    Reset,
+    /// Check all unchecked properties, or some
+    CheckProperty(CheckProperty),
+    /// Check CTL properties
+    #[command(alias = "check_spec")]
+    CheckCtlspec(WhichProperty),
+    /// Check LTL properties
+    CheckLtlspec(WhichProperty),
+    /// Check invariants
+    CheckInvar(CheckInvar),
+    /// Check PSL properties
+    CheckPslspec(WhichProperty),
+    /// Evaluate COMPUTE MIN and MAX
+    #[command(alias = "compute")]
+    CheckCompute(WhichProperty),
+    /// Look for counterexamples to LTL properties, up to a bound
+    #[command(aliases = ["check_ltlspec_bmc_inc", "check_ltlspec_sbmc", "check_ltlspec_sbmc_inc"])]
+    CheckLtlspecBmc(Bounded),
+    /// Check invariants by induction
+    #[command(alias = "check_invar_bmc_inc")]
+    CheckInvarBmc(Bounded),
+    /// Check invariants with IC3
+    CheckInvarIc3(WhichProperty),
+    /// Check LTL properties with IC3
+    CheckLtlspecIc3(WhichProperty),
+    /// Look for states without a successor
+    CheckFsm(Destination),
+    /// List the properties and their results
+    ShowProperty(ShowProperty),
+    /// List the variables
+    ShowVars(ShowVars),
+    /// Print traces
+    ShowTraces(ShowTraces),
+    /// Count the reachable states
+    PrintReachableStates {
+        /// List them too
+        #[arg(short)]
+        verbose: bool,
+        #[command(flatten)]
+        output: Destination,
+    },
+    /// Start a simulation in an initial state
+    PickState(PickState),
+    /// Take steps from the current state
+    Simulate(Simulate),
+    /// Make a state of a trace, such as 1.3, the current one
+    GotoState { label: String },
+    /// Name the current state
+    PrintCurrentState {
+        /// Print its values
+        #[arg(short)]
+        verbose: bool,
+    },
+    /// Print the variable order
+    WriteOrder(Destination),
+}
+
 /// The options of NuSMV's build steps. All but the order only tune its search.
 #[derive(Args)]
 pub struct Go {
@@ -124,7 +131,7 @@ pub struct Go {
 }
 
 #[derive(Args)]
-pub struct Output {
+pub struct Destination {
     /// Write to this file
     #[arg(short = 'o', value_name = "FILE")]
     pub file: Option<PathBuf>,
@@ -133,7 +140,7 @@ pub struct Output {
 }
 
 #[derive(Args)]
-pub struct Selection {
+pub struct WhichProperty {
     /// The property with this number
     #[arg(short = 'n', group = "which")]
     pub number: Option<usize>,
@@ -144,13 +151,13 @@ pub struct Selection {
     #[arg(short = 'p', group = "which", allow_hyphen_values = true)]
     pub formula: Option<String>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: Destination,
 }
 
 #[derive(Args)]
 pub struct CheckInvar {
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: WhichProperty,
     #[arg(short = 's', hide = true)]
     _strategy: Option<String>,
 }
@@ -158,7 +165,7 @@ pub struct CheckInvar {
 #[derive(Args)]
 pub struct Bounded {
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: WhichProperty,
     /// The number of steps
     #[arg(short = 'k')]
     pub bound: Option<usize>,
@@ -191,7 +198,7 @@ pub struct Kinds {
 #[derive(Args)]
 pub struct CheckProperty {
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: WhichProperty,
     #[command(flatten)]
     pub kinds: Kinds,
 }
@@ -216,7 +223,7 @@ pub struct ShowProperty {
     #[arg(short = 'u')]
     pub unchecked: bool,
     #[command(flatten)]
-    pub output: Output,
+    pub output: Destination,
 }
 
 #[derive(Args)]
@@ -231,7 +238,7 @@ pub struct ShowVars {
     #[arg(short)]
     pub inputs: bool,
     #[command(flatten)]
-    pub output: Output,
+    pub output: Destination,
 }
 
 #[derive(Args)]
@@ -251,11 +258,11 @@ pub struct ShowTraces {
     /// A trace's number, or NUMBER.FROM:TO for some of its states [default: the last]
     pub which: Option<String>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: Destination,
 }
 
 #[derive(Args)]
-pub struct Choice {
+pub struct ChoiceOptions {
     /// Choose at random
     #[arg(short)]
     pub random: bool,
@@ -275,7 +282,7 @@ pub struct Choice {
 #[derive(Args)]
 pub struct PickState {
     #[command(flatten)]
-    pub choice: Choice,
+    pub choice: ChoiceOptions,
     /// Print the state
     #[arg(short)]
     pub verbose: bool,
@@ -284,7 +291,7 @@ pub struct PickState {
 #[derive(Args)]
 pub struct Simulate {
     #[command(flatten)]
-    pub choice: Choice,
+    pub choice: ChoiceOptions,
     /// The number of steps [default: 10]
     #[arg(short = 'k')]
     pub steps: Option<usize>,

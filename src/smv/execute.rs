@@ -2,37 +2,185 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::ops::Range;
+use std::path::Path;
 
 use specpat_engine::syntax::ast::{Kind, Role};
 
-use super::checks::Method;
-use super::commands::{Bounded, Command, Kinds, Output, Selection, ShowProperty, ShowTraces};
-use super::session::{Done, Entry, Session};
+use super::checks::Algorithm;
+use super::commands::{Bounded, Destination, Kinds, ModelCommand, ShowProperty, ShowTraces, ShowVars, WhichProperty};
+use super::failure::Done;
+use super::interpreter::Interpreter;
+use super::properties::{ALL_KINDS, ListedProperty, PropertyStatus};
 use super::simulate::Ask;
-use super::traces::Plugin;
+use super::traces::{ALL_STATES, Plugin};
 
-pub const ALL_KINDS: [Kind; 5] = [Kind::Ctl, Kind::Compute, Kind::Ltl, Kind::Psl, Kind::Invariant];
+pub fn to_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Done) -> Done {
+    let file = File::create(path).map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
+    let mut out = BufWriter::new(file);
+    write(&mut out)?;
+    Ok(out.flush()?)
+}
 
-impl Kinds {
-    /// All of them, if none is named.
-    fn chosen(&self) -> Vec<Kind> {
-        let flags = [self.ctl, self.compute, self.ltl, self.psl, self.invariant];
-        ALL_KINDS
-            .into_iter()
-            .zip(flags)
-            .filter(|&(_, is_named)| is_named || !flags.contains(&true))
-            .map(|(kind, _)| kind)
-            .collect()
+impl Interpreter {
+    pub fn execute(&mut self, command: &ModelCommand, ask: Ask<'_>, out: &mut dyn Write) -> Done {
+        use Algorithm::{Complete, Ic3};
+
+        match command {
+            ModelCommand::ReadModel { input } => {
+                if let Some(path) = input {
+                    self.settings.set("input_file", path)?;
+                }
+                self.read_model()
+            }
+            ModelCommand::Go(options) => {
+                if let Some(path) = &options.order {
+                    self.settings.set("input_order_file", path)?;
+                }
+                self.go()?;
+                Ok(())
+            }
+            ModelCommand::Reset => {
+                self.reset();
+                Ok(())
+            }
+
+            ModelCommand::CheckProperty(options) => {
+                self.check_selected(&options.selection, &options.kinds.chosen(), Complete, out)
+            }
+            ModelCommand::CheckCtlspec(which) => self.check_selected(which, &[Kind::Ctl], Complete, out),
+            ModelCommand::CheckLtlspec(which) => self.check_selected(which, &[Kind::Ltl], Complete, out),
+            ModelCommand::CheckInvar(options) => {
+                self.check_selected(&options.selection, &[Kind::Invariant], Complete, out)
+            }
+            ModelCommand::CheckPslspec(which) => self.check_selected(which, &[Kind::Psl], Complete, out),
+            ModelCommand::CheckCompute(which) => self.check_selected(which, &[Kind::Compute], Complete, out),
+            ModelCommand::CheckLtlspecBmc(options) => self.check_bounded(options, Kind::Ltl, out),
+            ModelCommand::CheckInvarBmc(options) => self.check_bounded(options, Kind::Invariant, out),
+            ModelCommand::CheckInvarIc3(which) => self.check_selected(which, &[Kind::Invariant], Ic3, out),
+            ModelCommand::CheckLtlspecIc3(which) => self.check_selected(which, &[Kind::Ltl], Ic3, out),
+            ModelCommand::CheckFsm(output) => output.to(out, |out| self.check_fsm(out)),
+
+            ModelCommand::ShowProperty(options) => {
+                let is_shown = |number, listed: &ListedProperty| options.selects(number, listed);
+                options.output.to(out, |out| self.show_properties(is_shown, out))
+            }
+            ModelCommand::ShowVars(options) => {
+                options.output.to(out, |out| self.show_variables(|role| options.selects(role), out))
+            }
+            ModelCommand::ShowTraces(options) => options.output.to(out, |out| self.show_traces(options, out)),
+            ModelCommand::PrintReachableStates { verbose, output } => {
+                output.to(out, |out| self.print_reachable_states(*verbose, out))
+            }
+            ModelCommand::WriteOrder(output) => output.to(out, |out| self.write_order(out)),
+
+            ModelCommand::PickState(options) => self.pick_state(options, ask, out),
+            ModelCommand::Simulate(options) => self.simulate(options, ask, out),
+            ModelCommand::GotoState { label } => self.goto_state(label, out),
+            ModelCommand::PrintCurrentState { verbose } => self.print_current_state(*verbose, out),
+        }
+    }
+
+    fn check_bounded(&mut self, options: &Bounded, kind: Kind, out: &mut dyn Write) -> Done {
+        let bound = options.bound.unwrap_or(self.settings.number_or_default("bmc_length"));
+        let is_classic = match &options.algorithm {
+            Some(name) => name == "classic",
+            None => options.bound.is_none(),
+        };
+        let algorithm = if is_classic { Algorithm::Classic(bound) } else { Algorithm::Bounded(bound) };
+        self.check_selected(&options.selection, &[kind], algorithm, out)
+    }
+
+    fn check_selected(&mut self, which: &WhichProperty, kinds: &[Kind], how: Algorithm, out: &mut dyn Write) -> Done {
+        let numbers = self.selected(which, kinds)?;
+        for &number in &numbers {
+            if let Some(listed) = self.go()?.properties.get(number)
+                && !kinds.contains(&listed.property.kind)
+            {
+                let message = format!("property {number} is of another kind; `check_property -n {number}` checks it");
+                return Err(message.into());
+            }
+        }
+        which.output.to(out, |out| self.check(&numbers, how, out))
+    }
+
+    /// The number of the property that a command names or adds. Without one, those of all that are unchecked.
+    fn selected(&mut self, which: &WhichProperty, kinds: &[Kind]) -> Done<Vec<usize>> {
+        if let Some(number) = which.number {
+            return Ok(vec![number]);
+        }
+        if let Some(name) = &which.name {
+            let found = self.go()?.properties.iter().position(|listed| listed.property.name.as_ref() == Some(name));
+            return Ok(vec![found.ok_or_else(|| format!("there is no property named `{name}`"))?]);
+        }
+        if let Some(text) = &which.formula {
+            let &[kind] = kinds else {
+                return Err("say which kind of property `-p` gives: -c, -l, -i, -s or -q".into());
+            };
+            return Ok(vec![self.add_property(kind, text)?]);
+        }
+        self.unchecked(kinds)
+    }
+
+    fn print_reachable_states(&mut self, verbose: bool, out: &mut dyn Write) -> Done {
+        let rule = "#".repeat(70);
+        writeln!(out, "{rule}")?;
+        self.count_reachable(out)?;
+        if verbose {
+            self.list_reachable(out)?;
+        }
+        Ok(writeln!(out, "{rule}")?)
+    }
+
+    fn show_traces(&mut self, options: &ShowTraces, out: &mut dyn Write) -> Done {
+        let count = self.go()?.traces.len();
+        if options.total || count == 0 {
+            let how_many = match count {
+                0 => "are no traces".to_string(),
+                1 => "is 1 trace".to_string(),
+                _ => format!("are {count} traces"),
+            };
+            return Ok(writeln!(out, "There {how_many} currently available.")?);
+        }
+
+        let (chosen, states) = match &options.which {
+            Some(which) => {
+                parse_excerpt(which).ok_or("name a trace by its number, or some of its states as NUMBER.FROM:TO")?
+            }
+            None => (count, ALL_STATES),
+        };
+        let plugin = match options.plugin.map(Plugin::numbered).transpose()? {
+            None | Some(Plugin::Changes) if options.verbose => Some(Plugin::Everything),
+            plugin => plugin,
+        };
+
+        let numbers = if options.all { 1..=count } else { chosen..=chosen };
+        for number in numbers {
+            if plugin != Some(Plugin::Xml) {
+                writeln!(out, "    <!-- ################### Trace number: {number} ################### -->")?;
+            }
+            self.write_trace(number - 1, plugin, states.clone(), out)?;
+        }
+        Ok(())
     }
 }
 
-pub fn to_file(path: &std::path::Path, write: impl FnOnce(&mut dyn Write) -> Done) -> Done {
-    let mut file =
-        BufWriter::new(File::create(path).map_err(|error| format!("cannot write `{}`: {error}", path.display()))?);
-    write(&mut file).and_then(|()| Ok(file.flush()?))
+/// Parses `NUMBER[.FROM[:TO]]` to the number of a trace and the indices of its states.
+fn parse_excerpt(text: &str) -> Option<(usize, Range<usize>)> {
+    let mut numbers = Vec::new();
+    for part in text.split(['.', ':']) {
+        numbers.push(part.parse::<std::num::NonZeroUsize>().ok()?.get());
+    }
+    match numbers[..] {
+        [] => None,
+        [trace] => Some((trace, ALL_STATES)),
+        [trace, from] => Some((trace, from - 1..usize::MAX)),
+        [trace, from, to, ..] => Some((trace, from - 1..to)),
+    }
 }
 
-impl Output {
+impl Destination {
+    /// Lets `write` write to the file, or to `out` if none is named.
     fn to(&self, out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> Done) -> Done {
         match &self.file {
             Some(path) => to_file(path, write),
@@ -41,141 +189,45 @@ impl Output {
     }
 }
 
-impl Session {
-    /// The commands about the shell itself are not handled here.
-    pub fn execute(&mut self, command: &Command, ask: Ask<'_>, out: &mut dyn Write) -> Done {
-        match command {
-            Command::ReadModel { input } => {
-                input.iter().try_for_each(|path| self.settings.set("input_file", path))?;
-                self.read_model()
-            }
-            Command::Go(options) => {
-                options.order.iter().try_for_each(|path| self.settings.set("input_order_file", path))?;
-                self.go().map(drop)
-            }
-            Command::CheckProperty(options) => {
-                self.check_selected(&options.selection, &options.kinds.chosen(), Method::Complete, out)
-            }
-            Command::CheckCtlspec(selection) => self.check_selected(selection, &[Kind::Ctl], Method::Complete, out),
-            Command::CheckLtlspec(selection) => self.check_selected(selection, &[Kind::Ltl], Method::Complete, out),
-            Command::CheckInvar(options) => {
-                self.check_selected(&options.selection, &[Kind::Invariant], Method::Complete, out)
-            }
-            Command::CheckPslspec(selection) => self.check_selected(selection, &[Kind::Psl], Method::Complete, out),
-            Command::CheckCompute(selection) => self.check_selected(selection, &[Kind::Compute], Method::Complete, out),
-            Command::CheckLtlspecBmc(options) => {
-                self.check_selected(&options.selection, &[Kind::Ltl], self.bounded(options), out)
-            }
-            Command::CheckInvarBmc(options) => {
-                self.check_selected(&options.selection, &[Kind::Invariant], self.bounded(options), out)
-            }
-            Command::CheckInvarIc3(selection) => self.check_selected(selection, &[Kind::Invariant], Method::Ic3, out),
-            Command::CheckLtlspecIc3(selection) => self.check_selected(selection, &[Kind::Ltl], Method::Ic3, out),
-            Command::CheckFsm(output) => output.to(out, |out| self.check_fsm(out)),
-            Command::ShowProperty(options) => {
-                options.output.to(out, |out| self.show_properties(|at, entry| options.selects(at, entry), out))
-            }
-            Command::ShowVars(options) => {
-                let roles =
-                    [(options.state, Role::State), (options.frozen, Role::Frozen), (options.inputs, Role::Input)];
-                let roles: Vec<Role> =
-                    roles.into_iter().filter_map(|(is_named, role)| is_named.then_some(role)).collect();
-                options.output.to(out, |out| self.show_variables(&roles, out))
-            }
-            Command::ShowTraces(options) => options.output.to(out, |out| self.show_traces(options, out)),
-            Command::PrintReachableStates { verbose, output } => output.to(out, |out| {
-                writeln!(out, "{}", "#".repeat(70))?;
-                self.show_reachable(out)?;
-                verbose.then(|| self.list_reachable(out)).transpose()?;
-                Ok(writeln!(out, "{}", "#".repeat(70))?)
-            }),
-            Command::PickState(options) => self.pick_state(options, ask, out),
-            Command::Simulate(options) => self.simulate(options, ask, out),
-            Command::GotoState { label } => self.goto_state(label, out),
-            Command::PrintCurrentState { verbose } => self.print_current_state(*verbose, out),
-            Command::WriteOrder(output) => output.to(out, |out| self.write_order(out)),
-            Command::Set { name: Some(name), value } => Ok(self.settings.set(name, value)?),
-            Command::Set { name: None, .. } => {
-                Ok(self.settings.all().try_for_each(|(name, value)| writeln!(out, "{name:50}\"{value}\""))?)
-            }
-            Command::Echo { words } => Ok(writeln!(out, "{}", words.join(" "))?),
-            Command::Unset { names } => {
-                names.iter().for_each(|name| self.settings.unset(name));
-                Ok(())
-            }
-            Command::Reset => {
-                self.reset();
-                Ok(())
-            }
-            Command::Source { .. } | Command::Time | Command::History | Command::Quit { .. } => Ok(()),
-        }
-    }
-
-    fn bounded(&self, options: &Bounded) -> Method {
-        let bound = options.bound.or(self.settings.number("bmc_length")).unwrap_or_default();
-        let is_classic = options.algorithm.as_deref().map_or(options.bound.is_none(), |name| name == "classic");
-        if is_classic { Method::Classic(bound) } else { Method::Bounded(bound) }
-    }
-
-    fn check_selected(&mut self, selection: &Selection, kinds: &[Kind], method: Method, out: &mut dyn Write) -> Done {
-        let numbers = match (selection.number, &selection.name, &selection.formula, kinds) {
-            (Some(number), ..) => vec![number],
-            (_, Some(name), ..) => {
-                let found = self.go()?.entries.iter().position(|entry| entry.property.name.as_ref() == Some(name));
-                vec![found.ok_or(format!("there is no property named `{name}`"))?]
-            }
-            (_, _, Some(text), &[kind]) => vec![self.add_property(kind, text)?],
-            (_, _, Some(_), _) => return Err("say which kind of property `-p` gives: -c, -l, -i, -s or -q".into()),
-            _ => self.unchecked(kinds)?,
+impl Kinds {
+    /// Those that are named, or else all.
+    fn chosen(&self) -> Vec<Kind> {
+        let is_named = |kind: &Kind| match kind {
+            Kind::Ctl => self.ctl,
+            Kind::Compute => self.compute,
+            Kind::Ltl => self.ltl,
+            Kind::Psl => self.psl,
+            Kind::Invariant => self.invariant,
         };
-        let entries = &self.go()?.entries;
-        if let Some(number) =
-            numbers.iter().find(|&&at| entries.get(at).is_some_and(|entry| !kinds.contains(&entry.property.kind)))
-        {
-            return Err(format!("property {number} is of another kind; `check_property -n {number}` checks it").into());
-        }
-        selection.output.to(out, |out| self.check(&numbers, method, out))
-    }
-
-    fn show_traces(&mut self, options: &ShowTraces, out: &mut dyn Write) -> Done {
-        let count = self.go()?.traces.len();
-        if options.total || count == 0 {
-            let how_many =
-                ["are no traces", "is 1 trace"].get(count).map_or(format!("are {count} traces"), ToString::to_string);
-            return Ok(writeln!(out, "There {how_many} currently available.")?);
-        }
-        let numbers = options
-            .which
-            .iter()
-            .flat_map(|which| which.split(['.', ':']))
-            .map(|part| part.parse().ok().filter(|&number| number > 0));
-        let numbers: Vec<usize> = numbers
-            .collect::<Option<_>>()
-            .ok_or("name a trace by its number, or some of its states as NUMBER.FROM:TO")?;
-        let range = numbers.get(1).map(|from| from - 1..numbers.get(2).copied().unwrap_or(usize::MAX));
-        let plugin = options
-            .plugin
-            .map(Plugin::numbered)
-            .transpose()?
-            .filter(|&plugin| plugin != Plugin::Changes || !options.verbose);
-        let plugin = plugin.or(options.verbose.then_some(Plugin::Everything));
-        let chosen = numbers.first().copied().unwrap_or(count);
-        for number in if options.all { 1..=count } else { chosen..=chosen } {
-            if plugin != Some(Plugin::Xml) {
-                writeln!(out, "    <!-- ################### Trace number: {number} ################### -->")?;
-            }
-            self.write_trace(number - 1, plugin, range.clone(), out)?;
-        }
-        Ok(())
+        let named: Vec<Kind> = ALL_KINDS.into_iter().filter(is_named).collect();
+        if named.is_empty() { ALL_KINDS.to_vec() } else { named }
     }
 }
 
 impl ShowProperty {
-    fn selects(&self, number: usize, entry: &Entry) -> bool {
-        let statuses = [(self.holding, "True"), (self.failing, "False"), (self.unchecked, "Unchecked")];
+    fn selects(&self, number: usize, listed: &ListedProperty) -> bool {
+        let names_a_status = self.holding || self.failing || self.unchecked;
+        let names_its_status = match listed.status {
+            PropertyStatus::True => self.holding,
+            PropertyStatus::False => self.failing,
+            PropertyStatus::Unchecked => self.unchecked,
+            PropertyStatus::Computed(_) => false,
+        };
         self.number.is_none_or(|wanted| wanted == number)
-            && (self.name.is_none() || self.name == entry.property.name)
-            && self.kinds.chosen().contains(&entry.property.kind)
-            && (statuses.contains(&(true, &entry.status)) || statuses.iter().all(|(is_named, _)| !is_named))
+            && (self.name.is_none() || self.name == listed.property.name)
+            && self.kinds.chosen().contains(&listed.property.kind)
+            && (names_its_status || !names_a_status)
+    }
+}
+
+impl ShowVars {
+    fn selects(&self, role: Role) -> bool {
+        let names_a_role = self.state || self.frozen || self.inputs;
+        let names_this_role = match role {
+            Role::State => self.state,
+            Role::Frozen => self.frozen,
+            Role::Input => self.inputs,
+        };
+        names_this_role || !names_a_role
     }
 }

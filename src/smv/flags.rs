@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use specpat_engine::syntax::ast::Kind;
+
+use super::properties::skipping_setting;
 use super::settings::Settings;
 
 pub const USAGE: &str = "Usage: specpat-smv [flags] [MODEL.smv]
@@ -26,17 +29,27 @@ Stands in for the NuSMV program. Without -int or -source, it checks every proper
 
 Tuning flags such as -dynamic, -coi, -df and -mono are accepted and ignored.";
 
-/// Flags that turn a setting on or off.
-#[rustfmt::skip]
+/// Flags that turn a setting on.
 const SWITCHES: [(&str, &str); 10] = [
-    ("-is", "ignore_spec"), ("-ils", "ignore_ltlspec"), ("-ii", "ignore_invar"), ("-ic", "ignore_compute"),
-    ("-ips", "ignore_pslspec"), ("-r", "print_reachable"), ("-ctt", "check_fsm"), ("-bmc", "bmc_mode"),
-    ("-lp", "list_properties"), ("-int", "interactive"),
+    ("-is", skipping_setting(Kind::Ctl)),
+    ("-ils", skipping_setting(Kind::Ltl)),
+    ("-ii", skipping_setting(Kind::Invariant)),
+    ("-ic", skipping_setting(Kind::Compute)),
+    ("-ips", skipping_setting(Kind::Psl)),
+    ("-r", "print_reachable"),
+    ("-ctt", "check_fsm"),
+    ("-bmc", "bmc_mode"),
+    ("-lp", "list_properties"),
+    ("-int", "interactive"),
 ];
 
-#[rustfmt::skip]
+/// Flags that give a setting the value that follows them.
 const VALUED: [(&str, &str); 5] = [
-    ("-n", "prop_no"), ("-bmc_length", "bmc_length"), ("-i", "input_order_file"), ("-o", "output_order_file"), ("-pre", "pp_list"),
+    ("-n", "prop_no"),
+    ("-bmc_length", "bmc_length"),
+    ("-i", "input_order_file"),
+    ("-o", "output_order_file"),
+    ("-pre", "pp_list"),
 ];
 
 /// These change only how NuSMV searches. Here the engine makes such choices itself.
@@ -56,16 +69,19 @@ pub struct Flags {
     pub help: bool,
 }
 
+fn setting_of(flag: &str, table: &[(&str, &'static str)]) -> Option<&'static str> {
+    table.iter().find(|(known, _)| *known == flag).map(|&(_, setting)| setting)
+}
+
 pub fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Flags, String> {
     let mut flags = Flags::default();
     while let Some(argument) = arguments.next() {
         let flag = argument.as_str();
         let mut value = || arguments.next().ok_or(format!("`{flag}` needs a value"));
-        let setting =
-            |table: &[(&str, &'static str)]| table.iter().find(|(known, _)| *known == flag).map(|&(_, name)| name);
+
         match flag {
-            _ if let Some(name) = setting(&SWITCHES) => flags.settings.set(name, "1")?,
-            _ if let Some(name) = setting(&VALUED) => flags.settings.set(name, &value()?)?,
+            _ if let Some(name) = setting_of(flag, &SWITCHES) => flags.settings.set(name, "1")?,
+            _ if let Some(name) = setting_of(flag, &VALUED) => flags.settings.set(name, &value()?)?,
             _ if TUNING.contains(&flag) => {}
             _ if VALUED_TUNING.contains(&flag) => _ = value()?,
             "-dcx" => flags.settings.set("counter_examples", "0")?,

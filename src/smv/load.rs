@@ -1,6 +1,7 @@
 //! Reads a model as NuSMV would: through its preprocessors, and with a file that gives the variable order.
 
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use rustc_hash::FxHashMap;
@@ -12,52 +13,61 @@ use specpat_engine::syntax::VarId;
 use crate::input::{self, BadInput};
 
 pub fn model(path: &Path, preprocessors: &str, sources: &mut Sources) -> Result<Model, BadInput> {
-    let mut output: Option<Vec<u8>> = None;
+    let mut output = None;
     for name in preprocessors.split_whitespace() {
         let flags: &[&str] = match name {
             "cpp" => &["-undef", "-x", "c", "-w"],
             "m4" => &[],
             _ => return Err(format!("there is no preprocessor `{name}`; use `cpp` or `m4`").into()),
         };
-        output =
-            Some(preprocess(name, flags, path, output.take()).map_err(|error| format!("`{name}` failed: {error}"))?);
+        let text = preprocess(name, flags, path, output).map_err(|error| format!("`{name}` failed: {error}"))?;
+        output = Some(if name == "cpp" { without_line_markers(&text) } else { text });
     }
+
     let Some(bytes) = output else { return input::read_model(path, sources) };
     let (file, _) = input::add(path, &bytes, sources)?;
     Ok(Model::read(sources.text(file), file)?)
 }
 
 /// Runs a preprocessor over the output of the one before, or else over the file.
-fn preprocess(program: &str, flags: &[&str], path: &Path, earlier: Option<Vec<u8>>) -> std::io::Result<Vec<u8>> {
-    let source = if earlier.is_some() { "-".into() } else { Path::new(".").join(path) };
+fn preprocess(program: &str, flags: &[&str], path: &Path, earlier: Option<Vec<u8>>) -> io::Result<Vec<u8>> {
+    // With `./` before it, the name of a file cannot be taken for a flag.
+    let source = if earlier.is_some() { PathBuf::from("-") } else { Path::new(".").join(path) };
     let mut child =
-        Command::new(program).args(flags).arg(&source).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let feed = child
-        .stdin
-        .take()
-        .map(|mut pipe| std::thread::spawn(move || std::io::Write::write_all(&mut pipe, &earlier.unwrap_or_default())));
+        Command::new(program).args(flags).arg(source).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+
+    // Another thread writes, since the program may fill its output before it has read all its input.
+    let mut pipe = child.stdin.take().expect("its input is a pipe");
+    std::thread::spawn(move || pipe.write_all(&earlier.unwrap_or_default()));
+
     let output = child.wait_with_output()?;
-    drop(feed);
     if !output.status.success() {
-        return Err(std::io::Error::other(output.status.to_string()));
+        return Err(io::Error::other(output.status.to_string()));
     }
-    Ok(if program == "cpp" { without_line_markers(&output.stdout) } else { output.stdout })
+    Ok(output.stdout)
 }
 
-/// Replaces cpp's `# 12 "file"` by blank lines, so that errors name the right line as far as included files allow.
+/// Replaces cpp's line markers by blank lines, so that errors name the right line as far as included files allow.
 fn without_line_markers(text: &[u8]) -> Vec<u8> {
-    let (mut lines, mut main): (Vec<&[u8]>, _) = (Vec::new(), None);
+    let mut lines: Vec<&[u8]> = Vec::new();
+    let mut main_file = None;
     for line in text.split(|&byte| byte == b'\n') {
-        let marker = line.strip_prefix(b"# ").and_then(|rest| str::from_utf8(rest).ok()?.split_once(' '));
-        match marker.and_then(|(number, rest)| Some((number.parse::<usize>().ok()?, rest.split('"').nth(1)?))) {
-            Some((number, file)) if *main.get_or_insert(file) == file => {
-                lines.resize(lines.len().max(number.saturating_sub(1)), b"")
-            }
-            Some(_) => {}
-            None => lines.push(line),
+        let Some((number, file)) = line_marker(line) else {
+            lines.push(line);
+            continue;
+        };
+        if *main_file.get_or_insert(file) == file && number > lines.len() {
+            lines.resize(number - 1, b"");
         }
     }
     lines.join(&b'\n')
+}
+
+/// The line and the file in a marker such as `# 12 "file"`.
+fn line_marker(line: &[u8]) -> Option<(usize, &str)> {
+    let marker = str::from_utf8(line.strip_prefix(b"# ")?).ok()?;
+    let (number, rest) = marker.split_once(' ')?;
+    Some((number.parse().ok()?, rest.split('"').nth(1)?))
 }
 
 /// NuSMV numbers the bits of a word from the lowest, and those of other variables from the highest.
@@ -66,6 +76,7 @@ fn renumbered(domain: &Domain, bit: u32) -> Option<u32> {
 }
 
 /// The contents of an order file.
+#[derive(Default)]
 pub struct Order {
     /// Variables, or single bits of them.
     pub known: Vec<(VarId, Option<u32>)>,
@@ -75,34 +86,35 @@ pub struct Order {
 
 pub fn read_order(path: &Path, model: &Model, sources: &mut Sources) -> Result<Order, BadInput> {
     let (file, _) = input::read(path, sources)?;
-    let ids: FxHashMap<&str, VarId> = model.variable_ids().map(|var| (&*model.variable(var).name, var)).collect();
-    let (mut order, mut unknown) = (Vec::new(), Vec::new());
-    for name in sources
-        .text(file)
-        .lines()
-        .map(|line| line.split("--").next().unwrap_or_default().trim())
-        .filter(|name| !name.is_empty())
-    {
-        let bit = || {
-            let (var, bit) =
-                name.rsplit_once('.').and_then(|(var, bit)| Some((*ids.get(var)?, bit.parse::<u16>().ok()?)))?;
-            Some((var, Some(renumbered(&model.variable(var).domain, bit.into())?)))
-        };
-        match ids.get(name).map(|&var| (var, None)).or_else(bit) {
-            Some(entry) => order.push(entry),
-            None => unknown.push(name.to_string()),
+    let ids: FxHashMap<&str, VarId> = model.variable_ids().map(|id| (&*model.variable(id).name, id)).collect();
+    let single_bit = |name: &str| {
+        let (variable, bit) = name.rsplit_once('.')?;
+        let id = *ids.get(variable)?;
+        let bit: u16 = bit.parse().ok()?;
+        Some((id, renumbered(&model.variable(id).domain, bit.into())?))
+    };
+
+    let mut order = Order::default();
+    for line in sources.text(file).lines() {
+        let name = line.split_once("--").map_or(line, |(name, _comment)| name).trim();
+        if let Some(&id) = ids.get(name) {
+            order.known.push((id, None));
+        } else if let Some((id, bit)) = single_bit(name) {
+            order.known.push((id, Some(bit)));
+        } else if !name.is_empty() {
+            order.unknown.push(name.to_string());
         }
     }
-    Ok(Order { known: order, unknown })
+    Ok(order)
 }
 
-pub fn order_text(checker: &Checker) -> String {
-    let line = |(var, bit): (VarId, u32)| {
-        let variable = checker.model().variable(var);
-        match renumbered(&variable.domain, bit).filter(|_| variable.domain != Domain::Boolean) {
-            Some(bit) => format!("{}.{bit}\n", variable.name),
-            None => format!("{}\n", variable.name),
+pub fn write_order(checker: &Checker, out: &mut dyn Write) -> io::Result<()> {
+    for (id, bit) in checker.variable_order() {
+        let variable = checker.model().variable(id);
+        match renumbered(&variable.domain, bit) {
+            Some(bit) if variable.domain != Domain::Boolean => writeln!(out, "{}.{bit}", variable.name)?,
+            _ => writeln!(out, "{}", variable.name)?,
         }
-    };
-    checker.variable_order().into_iter().map(line).collect()
+    }
+    Ok(())
 }

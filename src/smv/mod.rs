@@ -1,93 +1,83 @@
 //! `specpat-smv`, which stands in for the NuSMV program: its flags, its shell, its output and its exit codes.
 
+mod batch;
 mod checks;
 mod commands;
+mod counts;
 mod execute;
+mod failure;
 mod flags;
+mod interpreter;
 mod listings;
 mod load;
-mod session;
+mod properties;
 mod settings;
 mod shell;
 mod simulate;
 mod traces;
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use specpat_engine::model::Logic;
-
-use self::checks::Method;
-use self::execute::{ALL_KINDS, to_file};
-use self::session::{Done, Failure, Session, warn};
+use self::failure::{Done, Failure};
+use self::interpreter::Interpreter;
 use self::shell::{Interruption, Shell};
 
 const BAD_FLAG: u8 = 255;
+const BUFFER: usize = 1 << 16;
 
-/// The setting that skips each kind of property.
-const IGNORE: [&str; 5] = ["ignore_spec", "ignore_compute", "ignore_ltlspec", "ignore_pslspec", "ignore_invar"];
-
+/// Runs the program on the arguments of this process.
 pub fn main() -> ExitCode {
-    let flags = match flags::parse(std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()))
-    {
-        Ok(flags) if !flags.help => flags,
-        Ok(_) => {
-            anstream::println!("{}", flags::USAGE);
-            return ExitCode::SUCCESS;
-        }
+    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    let flags = match flags::parse(arguments) {
+        Ok(flags) => flags,
         Err(message) => {
             anstream::eprintln!("error: {message}");
             return BAD_FLAG.into();
         }
     };
-    let (mut session, mut out) = (Session::new(flags.settings), BufWriter::with_capacity(1 << 16, std::io::stdout()));
-    let banner = writeln!(out, "*** This is specpat-smv {}, standing in for NuSMV 2.7.0\n", env!("CARGO_PKG_VERSION"));
-    if flags.script.is_none() && !session.settings.is_on("interactive") {
-        let result = banner.map_err(Failure::from).and_then(|()| batch(&mut session, &mut out));
-        let Err(Failure(error)) = out.flush().map_err(Failure::from).and(result) else { return ExitCode::SUCCESS };
-        anstream::eprintln!("{}\n\nAborting batch mode", error.render(&session.sources));
-        return ExitCode::FAILURE;
+    if flags.help {
+        anstream::println!("{}", flags::USAGE);
+        return ExitCode::SUCCESS;
     }
-    if banner.and_then(|()| out.flush()).is_err() {
-        return ExitCode::FAILURE;
+
+    let interpreter = Interpreter::new(flags.settings);
+    let mut out = BufWriter::with_capacity(BUFFER, io::stdout());
+    if flags.script.is_some() || interpreter.settings.is_on("interactive") {
+        run_shell(interpreter, flags.script.as_deref(), &mut out)
+    } else {
+        run_batch(interpreter, &mut out)
     }
-    let mut shell = Shell::new(session, &mut out);
-    match flags.script.map_or(Ok(()), |script| shell.run_script(&script)) {
-        Err(Interruption::Failed) if shell.quits_on_failure() => return ExitCode::FAILURE,
-        Err(Interruption::Quit) => {}
-        _ => shell.interact(),
+}
+
+fn write_banner(out: &mut dyn Write) -> Done {
+    Ok(writeln!(out, "*** This is specpat-smv {}, standing in for NuSMV 2.7.0\n", env!("CARGO_PKG_VERSION"))?)
+}
+
+fn run_batch(mut interpreter: Interpreter, out: &mut dyn Write) -> ExitCode {
+    let outcome = write_banner(out).and_then(|()| interpreter.run_batch(out));
+    let flushed = out.flush().map_err(Failure::from);
+    if let Err(Failure(error)) = flushed.and(outcome) {
+        anstream::eprintln!("{}\n\nAborting batch mode", error.render(&interpreter.sources));
+        return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
 }
 
-fn batch(session: &mut Session, out: &mut dyn Write) -> Done {
-    session.go()?;
-    if session.settings.is_on("list_properties") {
-        return session.show_properties(|_, _| true, out);
+fn run_shell(interpreter: Interpreter, script: Option<&Path>, out: &mut dyn Write) -> ExitCode {
+    if write_banner(out).is_err() || out.flush().is_err() {
+        return ExitCode::FAILURE;
     }
-    if session.settings.is_on("check_fsm") {
-        session.check_fsm(out)?;
-    }
-    let kinds: Vec<_> = ALL_KINDS.into_iter().filter(|&kind| !session.settings.is_on(IGNORE[kind as usize])).collect();
-    let mut numbers =
-        session.settings.number("prop_no").map_or_else(|| session.unchecked(&kinds), |number| Ok(vec![number]))?;
-    let mut method = Method::Complete;
-    if session.settings.is_on("bmc_mode") {
-        method = Method::Classic(session.settings.number("bmc_length").unwrap_or_default());
-        let entries = &session.go()?.entries;
-        let branches = |at: &mut usize| {
-            entries.get(*at).is_some_and(|entry| matches!(entry.property.formula.logic(), Logic::Ctl | Logic::Compute))
-        };
-        if let skipped @ 1.. = numbers.extract_if(.., branches).count() {
-            warn(format!("-bmc skips {skipped} CTL or COMPUTE properties."));
+
+    let mut shell = Shell::new(interpreter, out);
+    if let Some(script) = script {
+        match shell.run_script(script) {
+            Err(Interruption::Quit) => return ExitCode::SUCCESS,
+            Err(Interruption::Failed) if shell.quits_on_failure() => return ExitCode::FAILURE,
+            Err(Interruption::Failed) | Ok(()) => {}
         }
     }
-    session.check(&numbers, method, out)?;
-    if session.settings.is_on("print_reachable") {
-        session.show_reachable(out)?;
-    }
-    match session.settings.get("output_order_file").map(std::path::PathBuf::from) {
-        Some(path) => to_file(&path, |out| session.write_order(out)),
-        None => Ok(()),
-    }
+    shell.interact();
+    ExitCode::SUCCESS
 }

@@ -36,8 +36,11 @@ impl Settings {
     /// A switch goes off; a number goes back to its default.
     pub fn unset(&mut self, name: &str) {
         self.0.remove(name);
-        let default = DEFAULTS.iter().filter(|(known, _)| *known == name && NUMBERS.contains(known));
-        self.0.extend(default.map(|&(name, value)| (name.to_string(), value.to_string())));
+        if NUMBERS.contains(&name)
+            && let Some((_, default)) = DEFAULTS.iter().find(|(known, _)| *known == name)
+        {
+            self.0.insert(name.to_string(), default.to_string());
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -50,6 +53,11 @@ impl Settings {
 
     pub fn number(&self, name: &str) -> Option<usize> {
         self.get(name)?.parse().ok()
+    }
+
+    /// A number that has a default, and so is never unset.
+    pub fn number_or_default(&self, name: &str) -> usize {
+        self.number(name).expect("this setting is a number with a default")
     }
 
     pub fn all(&self) -> impl Iterator<Item = (&String, &String)> {

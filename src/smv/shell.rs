@@ -1,13 +1,18 @@
 //! Reads commands from scripts and from the user.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::Path;
 use std::time::Instant;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+use specpat_engine::spelling::did_you_mean;
 
-use super::commands::{Command, Line};
-use super::session::{Done, Failure, Session};
+use super::commands::{ShellCommand, ShellLine};
+use super::failure::{Done, Failure};
+use super::interpreter::Interpreter;
 use crate::input;
 
 const PROMPT: &str = "NuSMV > ";
@@ -21,107 +26,118 @@ pub enum Interruption {
 }
 
 pub struct Shell<'a> {
-    session: Session,
+    interpreter: Interpreter,
     out: &'a mut dyn Write,
     grammar: clap::Command,
     /// Line editing and history, where the input is a terminal.
-    editor: Option<rustyline::DefaultEditor>,
+    editor: Option<DefaultEditor>,
     history: Vec<String>,
+    /// The number of scripts that are running.
     nesting: usize,
     started: Instant,
 }
 
 /// The commands on a line, which `;` separates and `#` ends, unless they are quoted.
 fn commands(line: &str) -> Vec<&str> {
-    let (mut quote, mut start, mut found) = (None, 0, Vec::new());
+    let mut found = Vec::new();
+    let mut quote = None;
+    let mut start = 0;
+    let mut end = line.len();
     for (at, letter) in line.char_indices() {
         match (quote, letter) {
             (Some(open), _) if open == letter => quote = None,
             (None, '"' | '\'') => quote = Some(letter),
-            (None, ';') => found.push(&line[std::mem::replace(&mut start, at + 1)..at]),
-            (None, '#') if line[start..at].ends_with(char::is_whitespace) || at == start => {
-                return [found, vec![&line[start..at]]].concat();
+            (None, ';') => {
+                found.push(&line[start..at]);
+                start = at + 1;
+            }
+            (None, '#') if at == start || line[..at].ends_with(char::is_whitespace) => {
+                end = at;
+                break;
             }
             _ => {}
         }
     }
-    [found, vec![&line[start..]]].concat()
+    found.push(&line[start..end]);
+    found
 }
 
-fn read_line(editor: &mut Option<rustyline::DefaultEditor>, prompt: &str) -> Option<String> {
-    let Some(editor) = editor else {
-        let mut line = Vec::new();
-        write!(std::io::stdout(), "{prompt}").and_then(|()| std::io::stdout().flush()).ok()?;
-        let length = std::io::BufRead::read_until(&mut std::io::stdin().lock(), b'\n', &mut line).ok()?;
-        return (length > 0).then(|| String::from_utf8_lossy(&line).into_owned());
-    };
-    match editor.readline(prompt) {
-        Err(rustyline::error::ReadlineError::Interrupted) => Some(String::new()),
-        line => line.ok(),
+/// The next line of input, or `None` at its end.
+fn read_line(editor: &mut Option<DefaultEditor>, prompt: &str) -> Option<String> {
+    if let Some(editor) = editor {
+        return match editor.readline(prompt) {
+            Err(ReadlineError::Interrupted) => Some(String::new()),
+            line => line.ok(),
+        };
     }
+
+    write!(io::stdout(), "{prompt}").ok()?;
+    io::stdout().flush().ok()?;
+    let mut line = Vec::new();
+    io::stdin().lock().read_until(b'\n', &mut line).ok()?;
+    if line.is_empty() { None } else { Some(String::from_utf8_lossy(&line).into_owned()) }
 }
 
 impl<'a> Shell<'a> {
-    pub fn new(session: Session, out: &'a mut dyn Write) -> Shell<'a> {
-        let editor = std::io::stdin().is_terminal().then(|| rustyline::DefaultEditor::new().ok()).flatten();
-        Shell {
-            session,
-            out,
-            grammar: Line::command(),
-            editor,
-            history: Vec::new(),
-            nesting: 0,
-            started: Instant::now(),
-        }
+    pub fn new(interpreter: Interpreter, out: &'a mut dyn Write) -> Shell<'a> {
+        let editor = if io::stdin().is_terminal() { DefaultEditor::new().ok() } else { None };
+        let grammar = ShellLine::command();
+        Shell { interpreter, out, grammar, editor, history: Vec::new(), nesting: 0, started: Instant::now() }
     }
 
     pub fn quits_on_failure(&self) -> bool {
-        self.session.settings.is_on("on_failure_script_quits")
-    }
-
-    fn reported(&mut self, result: Done) -> Result<(), Interruption> {
-        let flushed = self.out.flush().map_err(Failure::from);
-        result.and(flushed).map_err(|Failure(error)| {
-            anstream::eprintln!("{}", error.render(&self.session.sources));
-            Interruption::Failed
-        })
-    }
-
-    pub fn run_script(&mut self, path: &Path) -> Result<(), Interruption> {
-        let file = match input::read(path, &mut self.session.sources) {
-            Ok((file, _)) if self.nesting < MAX_NESTING => file,
-            Ok(_) => return self.reported(Err(format!("`{}` runs itself again and again", path.display()).into())),
-            Err(error) => return self.reported(Err(error.into())),
-        };
-        let text = self.session.sources.text(file).clone();
-        self.nesting += 1;
-        let result = (1..).zip(text.lines()).try_for_each(|(number, line)| {
-            self.run_line(line).inspect_err(|interruption| {
-                if let Interruption::Failed = interruption {
-                    anstream::eprintln!("aborting 'source {0}' at {0}:{number}", path.display());
-                }
-            })
-        });
-        self.nesting -= 1;
-        result
+        self.interpreter.settings.is_on("on_failure_script_quits")
     }
 
     /// Takes commands until `quit` or the end of the input.
     pub fn interact(&mut self) {
         while let Some(line) = read_line(&mut self.editor, PROMPT) {
-            self.editor.iter_mut().for_each(|editor| _ = editor.add_history_entry(&line));
+            if let Some(editor) = &mut self.editor {
+                _ = editor.add_history_entry(&line);
+            }
             self.history.push(line.trim().to_string());
+
             if let Err(Interruption::Quit) = self.run_line(&line) {
                 return;
             }
         }
     }
 
+    /// Runs the commands in a file, up to the first that fails.
+    pub fn run_script(&mut self, path: &Path) -> Result<(), Interruption> {
+        let file = match input::read(path, &mut self.interpreter.sources) {
+            Ok((file, _)) => file,
+            Err(error) => return self.reported(Err(error.into())),
+        };
+        if self.nesting >= MAX_NESTING {
+            return self.reported(Err(format!("`{}` runs itself again and again", path.display()).into()));
+        }
+
+        let text = self.interpreter.sources.text(file).clone();
+        self.nesting += 1;
+        let outcome = self.run_lines(&text, path);
+        self.nesting -= 1;
+        outcome
+    }
+
+    fn run_lines(&mut self, text: &str, path: &Path) -> Result<(), Interruption> {
+        for (number, line) in (1..).zip(text.lines()) {
+            let outcome = self.run_line(line);
+            if let Err(Interruption::Failed) = outcome {
+                anstream::eprintln!("aborting 'source {0}' at {0}:{number}", path.display());
+            }
+            outcome?;
+        }
+        Ok(())
+    }
+
     fn run_line(&mut self, line: &str) -> Result<(), Interruption> {
-        commands(line)
-            .into_iter()
-            .filter(|command| !command.trim().is_empty())
-            .try_for_each(|command| self.run_command(command))
+        for command in commands(line) {
+            if !command.trim().is_empty() {
+                self.run_command(command)?;
+            }
+        }
+        Ok(())
     }
 
     fn run_command(&mut self, text: &str) -> Result<(), Interruption> {
@@ -129,37 +145,77 @@ impl<'a> Shell<'a> {
         let Some(words) = shlex::split(&text.trim().replace('\\', "\\\\")) else {
             return self.reported(Err("a quote is not closed".into()));
         };
-        let result = match self
-            .grammar
-            .try_get_matches_from_mut(&words)
-            .and_then(|found| Line::from_arg_matches(&found))
-        {
-            Err(error) if error.kind() == clap::error::ErrorKind::InvalidSubcommand => {
-                let advice = specpat_engine::spelling::did_you_mean(
-                    &words[0],
-                    self.grammar.get_subcommands().map(clap::Command::get_name),
-                );
-                Err(format!(
-                    "unknown command '{}'; {}",
-                    words[0],
-                    advice.as_deref().unwrap_or("`help` lists the commands")
-                )
-                .into())
+        let matches = self.grammar.try_get_matches_from_mut(&words);
+        let command = match matches.and_then(|matches| ShellLine::from_arg_matches(&matches)) {
+            Ok(ShellLine { command }) => command,
+            Err(error) => {
+                let outcome = self.help_or_refuse(&error, &words);
+                return self.reported(outcome);
             }
-            Err(error) if error.use_stderr() => Err(error.to_string().trim_start_matches("error: ").trim_end().into()),
-            Err(help) => write!(self.out, "{help}").map_err(Failure::from),
-            Ok(Line { command }) => match command {
-                Command::Quit { .. } => return Err(Interruption::Quit),
-                Command::Source { file } => return self.run_script(&file),
-                Command::Time => writeln!(self.out, "elapse: {:.2} seconds", self.started.elapsed().as_secs_f64())
-                    .map_err(Failure::from),
-                Command::History => (1..)
-                    .zip(&self.history)
-                    .try_for_each(|(number, line)| writeln!(self.out, "{number}\t{line}"))
-                    .map_err(Failure::from),
-                command => self.session.execute(&command, &mut |prompt| read_line(&mut self.editor, prompt), self.out),
-            },
         };
-        self.reported(result)
+
+        let outcome = match command {
+            ShellCommand::Quit { .. } => return Err(Interruption::Quit),
+            ShellCommand::Source { file } => return self.run_script(&file),
+            ShellCommand::Model(command) => {
+                let mut ask = |prompt: &str| read_line(&mut self.editor, prompt);
+                self.interpreter.execute(&command, &mut ask, self.out)
+            }
+            ShellCommand::Set { name: Some(name), value } => {
+                self.interpreter.settings.set(&name, &value).map_err(Failure::from)
+            }
+            ShellCommand::Set { name: None, .. } => self.show_settings(),
+            ShellCommand::Unset { names } => {
+                for name in names {
+                    self.interpreter.settings.unset(&name);
+                }
+                Ok(())
+            }
+            ShellCommand::Echo { words } => self.say(&words.join(" ")),
+            ShellCommand::Time => self.say(&format!("elapse: {:.2} seconds", self.started.elapsed().as_secs_f64())),
+            ShellCommand::History => self.show_history(),
+        };
+        self.reported(outcome)
+    }
+
+    /// Answers words that are no command to carry out. To clap, a request for help is an error too.
+    fn help_or_refuse(&mut self, error: &clap::Error, words: &[String]) -> Done {
+        if error.kind() == ErrorKind::InvalidSubcommand {
+            let advice = did_you_mean(&words[0], self.grammar.get_subcommands().map(clap::Command::get_name));
+            let advice = advice.as_deref().unwrap_or("`help` lists the commands");
+            return Err(format!("unknown command '{}'; {advice}", words[0]).into());
+        }
+        if error.use_stderr() {
+            return Err(error.to_string().trim_start_matches("error: ").trim_end().into());
+        }
+        Ok(write!(self.out, "{error}")?)
+    }
+
+    fn say(&mut self, line: &str) -> Done {
+        Ok(writeln!(self.out, "{line}")?)
+    }
+
+    fn show_settings(&mut self) -> Done {
+        for (name, value) in self.interpreter.settings.all() {
+            writeln!(self.out, "{name:50}\"{value}\"")?;
+        }
+        Ok(())
+    }
+
+    fn show_history(&mut self) -> Done {
+        for (number, line) in (1..).zip(&self.history) {
+            writeln!(self.out, "{number}\t{line}")?;
+        }
+        Ok(())
+    }
+
+    /// Ends a command: flushes its output, and prints its error.
+    fn reported(&mut self, outcome: Done) -> Result<(), Interruption> {
+        let flushed = self.out.flush().map_err(Failure::from);
+        if let Err(Failure(error)) = outcome.and(flushed) {
+            anstream::eprintln!("{}", error.render(&self.interpreter.sources));
+            return Err(Interruption::Failed);
+        }
+        Ok(())
     }
 }

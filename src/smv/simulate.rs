@@ -1,14 +1,16 @@
 //! Walks through the model step by step.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use specpat_engine::Move;
-use specpat_engine::model::{Formula, Trace, Value};
+use specpat_engine::model::{Formula, Model, Trace, Value};
+use specpat_engine::syntax::ast::Role;
 
-use super::commands::{Choice, PickState, Simulate};
+use super::commands::{ChoiceOptions, PickState, Simulate};
+use super::failure::Done;
+use super::interpreter::{Interpreter, Loaded, StateLabel};
 use super::listings::write_state;
-use super::session::{Done, Loaded, Session};
-use super::traces::{Plugin, SIMULATION, Stored};
+use super::traces::{ALL_STATES, Plugin, StoredTrace, TraceKind};
 
 /// An interactive choice offers at most this many states.
 const MAX_OFFERED: usize = 200;
@@ -18,130 +20,171 @@ const NO_CURRENT_STATE: &str = "there is no current state; use `pick_state` firs
 /// Reads the user's answer to a prompt.
 pub type Ask<'a> = &'a mut dyn FnMut(&str) -> Option<String>;
 
-impl Session {
+impl Interpreter {
+    /// A move from the state `from`, or a start without one. It is `None` if the constraint leaves no move.
     fn choose(
         &mut self,
         from: Option<&[Value]>,
         constraint: Option<&Formula>,
-        choice: &Choice,
+        options: &ChoiceOptions,
         ask: Ask<'_>,
         out: &mut dyn Write,
     ) -> Done<Option<Move>> {
         let checker = &mut self.go()?.checker;
-        let seed = choice.random.then(|| fastrand::u64(..));
-        let mut moves =
-            checker.stepper(seed).moves(from, constraint, if choice.interactive { MAX_OFFERED + 1 } else { 1 })?;
-        if !choice.interactive || moves.is_empty() {
+        let seed = options.random.then(|| fastrand::u64(..));
+        let limit = if options.interactive { MAX_OFFERED + 1 } else { 1 };
+        let mut moves = checker.stepper(seed).moves(from, constraint, limit)?;
+        if !options.interactive || moves.is_empty() {
             return Ok(moves.pop());
         }
         if moves.len() > MAX_OFFERED {
-            return Err(
-                format!("there are more than {MAX_OFFERED} choices; narrow them down with `-c CONSTRAINT`").into()
-            );
+            let message = format!("there are more than {MAX_OFFERED} choices; narrow them down with `-c CONSTRAINT`");
+            return Err(message.into());
         }
-        let model = checker.model();
-        writeln!(out, "\n***************  AVAILABLE STATES  *************")?;
-        for (number, step) in moves.iter().enumerate() {
-            writeln!(out, "\n  ================= State =================\n  {number}) -------------------------")?;
-            write_state(model, &step.to, "  ", out)?;
-            let inputs = model
-                .variables()
-                .iter()
-                .zip(&step.from)
-                .filter(|(variable, _)| variable.role == specpat_engine::syntax::ast::Role::Input);
-            inputs
-                .into_iter()
-                .try_for_each(|(variable, value)| writeln!(out, "  {} = {}", variable.name, model.show(value)))?;
-        }
-        writeln!(out)?;
-        out.flush()?;
-        loop {
-            let answer = ask(&format!("Choose a state from the above (0-{}): ", moves.len() - 1))
-                .ok_or("no state was chosen")?;
-            let only = (moves.len() == 1 && answer.trim().is_empty()).then_some(0);
-            if let Some(number) = answer.trim().parse().ok().filter(|&number| number < moves.len()).or(only) {
-                writeln!(out, "\nChosen state is: {number}")?;
-                return Ok(Some(moves.swap_remove(number)));
-            }
-        }
+
+        offer(checker.model(), &moves, out)?;
+        let number = ask_for_number(moves.len(), ask)?;
+        writeln!(out, "\nChosen state is: {number}")?;
+        Ok(Some(moves.swap_remove(number)))
     }
 
     pub fn pick_state(&mut self, command: &PickState, ask: Ask<'_>, out: &mut dyn Write) -> Done {
-        command.choice.seed.into_iter().for_each(fastrand::seed);
-        let constraint = command.choice.constraint.as_ref().map(|text| self.constraint(text, false)).transpose()?;
-        let start = self
-            .choose(None, constraint.as_ref(), &command.choice, ask, out)?
-            .ok_or("no initial state satisfies the constraints")?;
-        let Loaded { checker, traces, current, .. } = self.go()?;
-        let index = traces.len();
-        traces.push(Stored {
-            trace: Trace::new(checker.model().signature().clone(), vec![start.to], None),
-            description: SIMULATION,
-        });
-        *current = Some((index, 0));
-        if command.verbose { self.write_trace(index, Some(Plugin::Changes), None, out) } else { Ok(()) }
+        command.choice.seed_randomness();
+        let constraint = match &command.choice.constraint {
+            Some(text) => Some(self.constraint(text, false)?),
+            None => None,
+        };
+        let start = self.choose(None, constraint.as_ref(), &command.choice, ask, out)?;
+        let start = start.ok_or("no initial state satisfies the constraints")?;
+
+        let loaded = self.go()?;
+        let index = loaded.traces.len();
+        loaded.store_simulation(index, vec![start.to]);
+        if command.verbose {
+            self.write_trace(index, Some(Plugin::Changes), ALL_STATES, out)?;
+        }
+        Ok(())
     }
 
     pub fn simulate(&mut self, command: &Simulate, ask: Ask<'_>, out: &mut dyn Write) -> Done {
-        command.choice.seed.into_iter().for_each(fastrand::seed);
-        let constraints = [(&command.choice.constraint, true), (&command.transition, false)];
-        let constraint = constraints
-            .into_iter()
-            .find_map(|(text, about_next)| Some(self.constraint(text.as_ref()?, about_next)))
-            .transpose()?;
-        let steps = command.steps.or(command.count).or(self.settings.number("default_simulation_steps")).unwrap_or(1);
+        command.choice.seed_randomness();
+        let constraint = match (&command.choice.constraint, &command.transition) {
+            (Some(text), _) => Some(self.constraint(text, true)?),
+            (None, Some(text)) => Some(self.constraint(text, false)?),
+            (None, None) => None,
+        };
+        let default_steps = self.settings.number_or_default("default_simulation_steps");
+        let steps = command.steps.or(command.count).unwrap_or(default_steps);
+
         let Loaded { traces, current, .. } = self.go()?;
-        let (mut index, first) = current.ok_or(NO_CURRENT_STATE)?;
-        let mut run = traces[index].trace.steps[..=first].to_vec();
+        let mut start = current.ok_or(NO_CURRENT_STATE)?;
+        let StoredTrace { trace, kind } = &traces[start.trace];
+        let mut run = trace.steps[..=start.step].to_vec();
         // Going on from the middle of a trace, or from a counterexample, must not change that trace.
-        if traces[index].description != SIMULATION || first + 1 < traces[index].trace.steps.len() {
-            index = traces.len();
+        if *kind != TraceKind::Simulation || run.len() < trace.steps.len() {
+            start.trace = traces.len();
         }
-        writeln!(out, "********  Simulation Starting From State {}.{}   ********", index + 1, first + 1)?;
+
+        writeln!(out, "********  Simulation Starting From State {start}   ********")?;
         for taken in 0..steps {
-            let Some(Move { from, to }) =
-                self.choose(run.last().map(Vec::as_slice), constraint.as_ref(), &command.choice, ask, out)?
+            let last = run.last_mut().expect("a run has a first step");
+            let Some(Move { from, to }) = self.choose(Some(last), constraint.as_ref(), &command.choice, ask, out)?
             else {
                 writeln!(out, "No future state exists: simulation stopped at step {taken}.")?;
                 break;
             };
-            run.splice(run.len() - 1.., [from, to]);
+            // The state that is left gains the inputs of the move.
+            *last = from;
+            run.push(to);
         }
-        let Loaded { checker, traces, current, .. } = self.go()?;
-        *current = Some((index, run.len() - 1));
-        traces.splice(
-            index..traces.len().min(index + 1),
-            [Stored { trace: Trace::new(checker.model().signature().clone(), run, None), description: SIMULATION }],
-        );
-        let plugin = [(command.verbose, Plugin::Everything), (command.print, Plugin::Changes)]
-            .into_iter()
-            .find(|(is_chosen, _)| *is_chosen);
-        plugin.map_or(Ok(()), |(_, plugin)| self.write_trace(index, Some(plugin), Some(first..usize::MAX), out))
+        self.go()?.store_simulation(start.trace, run);
+
+        if command.verbose || command.print {
+            let plugin = if command.verbose { Plugin::Everything } else { Plugin::Changes };
+            self.write_trace(start.trace, Some(plugin), start.step..usize::MAX, out)?;
+        }
+        Ok(())
     }
 
     /// `label` is a trace's number and a state's, such as `2.5`.
     pub fn goto_state(&mut self, label: &str, out: &mut dyn Write) -> Done {
-        let Loaded { traces, current, .. } = self.go()?;
-        let index = |text: &str| text.parse::<usize>().ok()?.checked_sub(1);
-        let place = label.split_once('.').and_then(|(trace, step)| {
-            let (number, step) = (index(trace)?, index(step)?);
-            let trace = &traces.get(number)?.trace;
-            Some((
-                number,
-                if step == trace.steps.len() { trace.loop_start? } else { trace.steps.get(step).map(|_| step)? },
-            ))
-        });
-        *current = Some(place.ok_or(format!("there is no state {label}"))?);
+        let loaded = self.go()?;
+        let state = loaded.labelled(label).ok_or_else(|| format!("there is no state {label}"))?;
+        loaded.current = Some(state);
         self.print_current_state(true, out)
     }
 
     pub fn print_current_state(&mut self, verbose: bool, out: &mut dyn Write) -> Done {
         let Loaded { checker, traces, current, .. } = self.go()?;
-        let (index, step) = current.ok_or(NO_CURRENT_STATE)?;
-        writeln!(out, "Current state is {}.{}", index + 1, step + 1)?;
+        let current = current.ok_or(NO_CURRENT_STATE)?;
+        writeln!(out, "Current state is {current}")?;
         if verbose {
-            write_state(checker.model(), &traces[index].trace.steps[step], "", out)?;
+            write_state(checker.model(), &traces[current.trace].trace.steps[current.step], "", out)?;
         }
         Ok(())
+    }
+}
+
+impl Loaded {
+    /// Makes `steps` the trace at `index`, which may be a new one, and its last state the current one.
+    fn store_simulation(&mut self, index: usize, steps: Vec<Vec<Value>>) {
+        self.current = Some(StateLabel { trace: index, step: steps.len() - 1 });
+
+        let trace = Trace::new(self.checker.model().signature().clone(), steps, None);
+        let stored = StoredTrace { trace, kind: TraceKind::Simulation };
+        match self.traces.get_mut(index) {
+            Some(earlier) => *earlier = stored,
+            None => self.traces.push(stored),
+        }
+    }
+
+    /// The state with this label. The last of a lasso is the one where its loop starts.
+    fn labelled(&self, label: &str) -> Option<StateLabel> {
+        let index = |number: &str| number.parse::<usize>().ok()?.checked_sub(1);
+        let (trace, state) = label.split_once('.')?;
+        let trace = index(trace)?;
+        let moves = index(state)?;
+
+        let run = &self.traces.get(trace)?.trace;
+        if moves > run.moves() {
+            return None;
+        }
+        Some(StateLabel { trace, step: run.step_at(moves)? })
+    }
+}
+
+impl ChoiceOptions {
+    fn seed_randomness(&self) {
+        if let Some(seed) = self.seed {
+            fastrand::seed(seed);
+        }
+    }
+}
+
+fn offer(model: &Model, moves: &[Move], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n***************  AVAILABLE STATES  *************")?;
+    for (number, step) in moves.iter().enumerate() {
+        writeln!(out, "\n  ================= State =================\n  {number}) -------------------------")?;
+        write_state(model, &step.to, "  ", out)?;
+        for (variable, value) in model.variables().iter().zip(&step.from) {
+            if variable.role == Role::Input {
+                writeln!(out, "  {} = {}", variable.name, model.show(value))?;
+            }
+        }
+    }
+    writeln!(out)?;
+    out.flush()
+}
+
+/// Asks until the answer is a number below `count`. If there is only one, an empty answer takes it.
+fn ask_for_number(count: usize, ask: Ask<'_>) -> Done<usize> {
+    let prompt = format!("Choose a state from the above (0-{}): ", count - 1);
+    loop {
+        let answer = ask(&prompt).ok_or("no state was chosen")?;
+        match answer.trim().parse() {
+            Ok(number) if number < count => return Ok(number),
+            _ if count == 1 && answer.trim().is_empty() => return Ok(0),
+            _ => {}
+        }
     }
 }

@@ -1,20 +1,41 @@
 //! Prints traces in NuSMV's formats.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use quick_xml::escape::escape;
-use specpat_engine::model::{Evaluator, Model, Trace, Uses};
+use specpat_engine::model::{Evaluator, Logic, Trace, Uses, Value};
 use specpat_engine::syntax::ast::Role;
+use specpat_engine::syntax::{Expr, VarId};
 
-pub struct Stored {
+pub const ALL_STATES: Range<usize> = 0..usize::MAX;
+
+pub struct StoredTrace {
     pub trace: Trace,
-    /// Such as `LTL Counterexample`.
-    pub description: &'static str,
+    pub kind: TraceKind,
 }
 
-pub const SIMULATION: &str = "Simulation Trace";
+/// Where a trace has come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TraceKind {
+    Counterexample(Logic),
+    BoundedCounterexample,
+    Simulation,
+}
 
-/// The formats, by the numbers that `show_traces -p` takes.
+impl TraceKind {
+    fn description(self) -> &'static str {
+        match self {
+            TraceKind::Counterexample(Logic::Ctl | Logic::Compute) => "CTL Counterexample",
+            TraceKind::Counterexample(Logic::Ltl) => "LTL Counterexample",
+            TraceKind::Counterexample(Logic::Invariant) => "AG alpha Counterexample",
+            TraceKind::BoundedCounterexample => "BMC Counterexample",
+            TraceKind::Simulation => "Simulation Trace",
+        }
+    }
+}
+
+/// A format for traces.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Plugin {
     Changes,
@@ -25,174 +46,242 @@ pub enum Plugin {
 }
 
 impl Plugin {
+    /// The format with this number, as `show_traces -p` takes it.
     pub fn numbered(number: usize) -> Result<Plugin, String> {
-        let plugins = [Plugin::Changes, Plugin::Everything, Plugin::StatesInRows, Plugin::StatesInColumns, Plugin::Xml];
-        plugins
-            .get(number)
-            .copied()
-            .ok_or_else(|| format!("there is no trace format {number}: 0 and 1 are lists, 2 and 3 tables, 4 is XML"))
+        match number {
+            0 => Ok(Plugin::Changes),
+            1 => Ok(Plugin::Everything),
+            2 => Ok(Plugin::StatesInRows),
+            3 => Ok(Plugin::StatesInColumns),
+            4 => Ok(Plugin::Xml),
+            _ => Err(format!("there is no trace format {number}: 0 and 1 are lists, 2 and 3 tables, 4 is XML")),
+        }
     }
 }
 
-/// Whether a name has a value in a state, on the move that leaves it, or depends on both.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+/// What the value of a name depends on. Names are printed in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Dependence {
     State,
+    /// A state and the move that leaves it. NuSMV calls this combinatorial.
     Mixed,
     Input,
 }
 
-/// A trace with every value as text. A lasso ends by repeating the state where its loop starts.
+/// A name that a trace shows.
+struct Traced<'a> {
+    name: &'a str,
+    dependence: Dependence,
+    reading: Reading<'a>,
+}
+
+enum Reading<'a> {
+    Variable(VarId),
+    Define(&'a Expr),
+}
+
+/// The value of each traced name in one state. The inputs have none in the last.
+type Values = Vec<Option<Value>>;
+
+/// A view of a trace, as NuSMV shows it: a lasso ends by repeating the state where its loop starts.
 pub struct Listing<'a> {
-    names: Vec<(&'a str, Part)>,
-    rows: Vec<Vec<Option<String>>>,
-    loop_start: Option<usize>,
-    description: &'a str,
+    trace: &'a Trace,
+    kind: TraceKind,
     number: usize,
-    /// The rows to print.
-    pub shown: std::ops::Range<usize>,
+    names: Vec<Traced<'a>>,
+    /// The states to print, each by the number of moves that lead to it.
+    shown: Range<usize>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(model: &'a Model, stored: &'a Stored, number: usize, with_defines: bool) -> Listing<'a> {
-        let Stored { trace, description } = stored;
-        let defines: Vec<_> =
-            model.defines().iter().filter(|define| with_defines && !define.is_parameter && !define.is_set).collect();
-        let part = |uses: Uses| match (uses.any_of(Uses::INPUT | Uses::NEXT), uses.any_of(Uses::STATE)) {
-            (false, _) => Part::State,
-            (true, true) => Part::Mixed,
-            (true, false) => Part::Input,
-        };
-        let variables = model
-            .variables()
-            .iter()
-            .map(|found| (&*found.name, if found.role == Role::Input { Part::Input } else { Part::State }));
-        let names: Vec<(&str, Part)> =
-            variables.chain(defines.iter().map(|define| (&*define.name, part(define.uses)))).collect();
-        let steps: Vec<usize> = (0..trace.steps.len()).chain(trace.loop_start).collect();
-        let row = |at: usize| {
-            let (now, next) = (&trace.steps[steps[at]], steps.get(at + 1).map(|&next| &trace.steps[next][..]));
-            let mut evaluator = Evaluator::new(model, now, next.unwrap_or_default());
-            let values =
-                now.iter().cloned().map(Some).chain(defines.iter().map(|define| evaluator.value(&define.body).ok()));
-            let has_value = |part: Part| part == Part::State || next.is_some();
-            values
-                .zip(&names)
-                .map(|(value, name)| value.filter(|_| has_value(name.1)).map(|value| model.show(&value)))
-                .collect()
-        };
-        Listing {
-            rows: (0..steps.len()).map(row).collect(),
-            names,
-            loop_start: trace.loop_start,
-            description,
-            number,
-            shown: 0..steps.len(),
+    pub fn new(stored: &'a StoredTrace, number: usize, wanted: Range<usize>, with_defines: bool) -> Listing<'a> {
+        let trace = &stored.trace;
+        let mut names = Vec::new();
+        for id in trace.signature.variable_ids() {
+            let variable = trace.signature.variable(id);
+            let dependence = if variable.role == Role::Input { Dependence::Input } else { Dependence::State };
+            names.push(Traced { name: &variable.name, dependence, reading: Reading::Variable(id) });
         }
-    }
+        for define in trace.signature.defines() {
+            if with_defines && !define.is_parameter && !define.is_set {
+                let dependence = dependence_of(define.uses);
+                names.push(Traced { name: &define.name, dependence, reading: Reading::Define(&define.body) });
+            }
+        }
+        names.sort_by_key(|traced| traced.dependence);
 
-    /// The names and values in one row that belong to `parts`, leaving out those that `row - 1` has too.
-    fn values(&self, row: usize, parts: &[Part], changes_only: bool) -> impl Iterator<Item = (&str, &str)> {
-        let is_new =
-            move |at: usize| !changes_only || row == self.shown.start || self.rows[row - 1][at] != self.rows[row][at];
-        let columns =
-            parts.iter().flat_map(move |&part| (0..self.names.len()).filter(move |&at| self.names[at].1 == part));
-        columns
-            .filter(move |&at| is_new(at))
-            .filter_map(move |at| Some((self.names[at].0, self.rows[row][at].as_deref()?)))
+        let shown = wanted.start..wanted.end.min(trace.moves() + 1);
+        Listing { trace, kind: stored.kind, number, names, shown }
     }
 
     pub fn write(&self, plugin: Plugin, out: &mut dyn Write) -> io::Result<()> {
         match plugin {
-            Plugin::Changes | Plugin::Everything => self.list(plugin == Plugin::Changes, out),
-            Plugin::StatesInRows | Plugin::StatesInColumns => self.table(plugin == Plugin::StatesInRows, out),
-            Plugin::Xml => self.xml(out),
+            Plugin::Changes | Plugin::Everything => self.write_list(plugin == Plugin::Changes, out),
+            Plugin::StatesInRows => self.write_rows(out),
+            Plugin::StatesInColumns => self.write_columns(out),
+            Plugin::Xml => self.write_xml(out),
         }
     }
 
-    fn list(&self, changes_only: bool, out: &mut dyn Write) -> io::Result<()> {
-        let kind = if self.description == SIMULATION { "Simulation" } else { "Counterexample" };
-        writeln!(out, "Trace Description: {} \nTrace Type: {kind} ", self.description)?;
-        let assign = |out: &mut dyn Write, row, parts| {
-            self.values(row, parts, changes_only).try_for_each(|(name, value)| writeln!(out, "    {name} = {value}"))
+    fn has(&self, dependence: Dependence) -> bool {
+        self.names.iter().any(|traced| traced.dependence == dependence)
+    }
+
+    fn state_after(&self, moves: usize) -> &[Value] {
+        &self.trace.steps[self.trace.step_at(moves).expect("the trace makes this many moves")]
+    }
+
+    fn values_after(&self, moves: usize) -> Values {
+        let is_last = moves == self.trace.moves();
+        let now = self.state_after(moves);
+        let next = if is_last { &[] } else { self.state_after(moves + 1) };
+        let mut evaluator = Evaluator::new(&self.trace.signature, now, next);
+
+        let value = |traced: &Traced<'a>| match traced.reading {
+            _ if is_last && traced.dependence != Dependence::State => None,
+            Reading::Variable(id) => Some(now[id.index()].clone()),
+            Reading::Define(body) => evaluator.value(body).ok(),
         };
-        for row in self.shown.clone() {
-            if row > self.shown.start && self.names.iter().any(|name| name.1 == Part::Input) {
-                writeln!(out, "  -> Input: {}.{} <-", self.number, row + 1)?;
-                assign(out, row - 1, &[Part::Input])?;
+        self.names.iter().map(value).collect()
+    }
+
+    /// The names with this `dependence` and their values as text, without those that are `known` to the reader.
+    fn assignments(&self, values: &Values, known: Option<&Values>, dependence: Dependence) -> Vec<(&str, String)> {
+        let mut assignments = Vec::new();
+        for (at, traced) in self.names.iter().enumerate() {
+            if traced.dependence == dependence
+                && known.is_none_or(|known| known[at] != values[at])
+                && let Some(value) = &values[at]
+            {
+                assignments.push((traced.name, self.trace.signature.show(value)));
             }
-            if self.loop_start == Some(row) {
+        }
+        assignments
+    }
+
+    fn write_list(&self, changes_only: bool, out: &mut dyn Write) -> io::Result<()> {
+        let kind = if self.kind == TraceKind::Simulation { "Simulation" } else { "Counterexample" };
+        writeln!(out, "Trace Description: {} \nTrace Type: {kind} ", self.kind.description())?;
+
+        let has_inputs = self.has(Dependence::Input);
+        let mut known = None;
+        for at in self.shown.clone() {
+            let values = self.values_after(at);
+            let write_values = |dependence, out: &mut dyn Write| -> io::Result<()> {
+                for (name, value) in self.assignments(&values, known.as_ref(), dependence) {
+                    writeln!(out, "    {name} = {value}")?;
+                }
+                Ok(())
+            };
+
+            if self.trace.loop_start == Some(at) {
                 writeln!(out, "  -- Loop starts here")?;
             }
-            writeln!(out, "  -> State: {}.{} <-", self.number, row + 1)?;
-            assign(out, row, &[Part::State, Part::Mixed])?;
+            writeln!(out, "  -> State: {}.{} <-", self.number, at + 1)?;
+            write_values(Dependence::State, out)?;
+            write_values(Dependence::Mixed, out)?;
+
+            // Inputs bear the label of the state that they lead to.
+            if has_inputs && at + 1 < self.shown.end {
+                writeln!(out, "  -> Input: {}.{} <-", self.number, at + 2)?;
+                write_values(Dependence::Input, out)?;
+            }
+            if changes_only {
+                known = Some(values);
+            }
         }
         Ok(())
     }
 
-    fn table(&self, states_in_rows: bool, out: &mut dyn Write) -> io::Result<()> {
-        const PARTS: [Part; 3] = [Part::State, Part::Mixed, Part::Input];
-        let columns: Vec<usize> =
-            PARTS.iter().flat_map(|&part| (0..self.names.len()).filter(move |&at| self.names[at].1 == part)).collect();
-        let head = if states_in_rows { "Name" } else { "Step" }.to_string();
-        let mut lines: Vec<Vec<String>> =
-            vec![[head].into_iter().chain(columns.iter().map(|&at| self.names[at].0.to_string())).collect()];
-        for row in self.shown.clone() {
-            let moves = [("C", Part::Mixed), ("I", Part::Input)]
-                .into_iter()
-                .filter(|(_, part)| row > self.shown.start && self.names.iter().any(|name| name.1 == *part));
-            for (letter, part, source) in
-                moves.map(|(letter, part)| (letter, part, row - 1)).chain([("S", Part::State, row)])
-            {
-                let cell = |&at: &usize| {
-                    self.rows[source][at].clone().filter(|_| self.names[at].1 == part).unwrap_or("-".to_string())
-                };
-                lines.push([format!("{letter}{}", row + 1)].into_iter().chain(columns.iter().map(cell)).collect());
+    /// A line of names, and then a line for each state and each part of a move.
+    fn table(&self, corner: &str) -> Vec<Vec<String>> {
+        let mut head = vec![corner.to_string()];
+        head.extend(self.names.iter().map(|traced| traced.name.to_string()));
+
+        let mut lines = vec![head];
+        for at in self.shown.clone() {
+            let values = self.values_after(at);
+            lines.push(self.table_line(format!("S{}", at + 1), &values, Dependence::State));
+            for (letter, dependence) in [('C', Dependence::Mixed), ('I', Dependence::Input)] {
+                if at + 1 < self.shown.end && self.has(dependence) {
+                    lines.push(self.table_line(format!("{letter}{}", at + 2), &values, dependence));
+                }
             }
         }
-        if !states_in_rows {
-            lines = (0..=columns.len()).map(|column| lines.iter().map(|line| line[column].clone()).collect()).collect();
-        }
-        let ends_in_tab = |at: usize| states_in_rows || at == 0;
         lines
-            .iter()
-            .enumerate()
-            .try_for_each(|(at, line)| writeln!(out, "{}{}", line.join("\t"), if ends_in_tab(at) { "\t" } else { "" }))
     }
 
-    fn xml(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn table_line(&self, label: String, values: &Values, dependence: Dependence) -> Vec<String> {
+        let mut line = vec![label];
+        for (traced, value) in self.names.iter().zip(values) {
+            line.push(match value {
+                Some(value) if traced.dependence == dependence => self.trace.signature.show(value),
+                _ => "-".to_string(),
+            });
+        }
+        line
+    }
+
+    fn write_rows(&self, out: &mut dyn Write) -> io::Result<()> {
+        for line in self.table("Name") {
+            writeln!(out, "{}\t", line.join("\t"))?;
+        }
+        Ok(())
+    }
+
+    fn write_columns(&self, out: &mut dyn Write) -> io::Result<()> {
+        let table = self.table("Step");
+        for column in 0..=self.names.len() {
+            let cells: Vec<&str> = table.iter().map(|line| line[column].as_str()).collect();
+            let end = if column == 0 { "\t" } else { "" };
+            writeln!(out, "{}{end}", cells.join("\t"))?;
+        }
+        Ok(())
+    }
+
+    fn write_xml(&self, out: &mut dyn Write) -> io::Result<()> {
+        let kind = u8::from(self.kind == TraceKind::Simulation);
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-        writeln!(
-            out,
-            r#"<counter-example type="{}" id="{}" desc="{}" >"#,
-            u8::from(self.description == SIMULATION),
-            self.number,
-            self.description
-        )?;
-        for row in self.shown.clone() {
+        writeln!(out, r#"<counter-example type="{kind}" id="{}" desc="{}" >"#, self.number, self.kind.description())?;
+
+        for at in self.shown.clone() {
+            let values = self.values_after(at);
             writeln!(out, "\t<node>")?;
-            for (tag, part, id) in [
-                ("state", Part::State, row + 1),
-                ("combinatorial", Part::Mixed, row + 2),
-                ("input", Part::Input, row + 2),
+            for (tag, dependence, id) in [
+                ("state", Dependence::State, at + 1),
+                ("combinatorial", Dependence::Mixed, at + 2),
+                ("input", Dependence::Input, at + 2),
             ] {
-                let parts = [part];
-                let values = self.values(row, &parts, false);
-                let lines: String = values
-                    .map(|(name, value)| {
-                        format!("\t\t\t<value variable=\"{}\">{}</value>\n", escape(name), escape(value))
-                    })
-                    .collect();
-                if part == Part::State || !lines.is_empty() {
-                    writeln!(out, "\t\t<{tag} id=\"{id}\">\n{lines}\t\t</{tag}>")?;
+                let assignments = self.assignments(&values, None, dependence);
+                if dependence == Dependence::State || !assignments.is_empty() {
+                    write_element(tag, id, &assignments, out)?;
                 }
             }
             writeln!(out, "\t</node>")?;
         }
-        writeln!(
-            out,
-            "\t<loops> {}</loops>\n</counter-example>",
-            self.loop_start.map_or(String::new(), |start| format!("{} ", start + 1))
-        )
+
+        write!(out, "\t<loops> ")?;
+        if let Some(start) = self.trace.loop_start {
+            write!(out, "{} ", start + 1)?;
+        }
+        writeln!(out, "</loops>\n</counter-example>")
     }
+}
+
+fn dependence_of(uses: Uses) -> Dependence {
+    if !uses.any_of(Uses::INPUT | Uses::NEXT) {
+        Dependence::State
+    } else if uses.any_of(Uses::STATE) {
+        Dependence::Mixed
+    } else {
+        Dependence::Input
+    }
+}
+
+fn write_element(tag: &str, id: usize, assignments: &[(&str, String)], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\t\t<{tag} id=\"{id}\">")?;
+    for (name, value) in assignments {
+        writeln!(out, "\t\t\t<value variable=\"{}\">{}</value>", escape(*name), escape(value))?;
+    }
+    writeln!(out, "\t\t</{tag}>")
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use specpat_engine::Engine;
 
 use crate::catalog::Selection;
 use crate::export::Target;
@@ -27,32 +28,32 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Check catalogs of requirements against their models
-    Verify(Verify),
+    Verify(VerifyArgs),
     /// Check a catalog's entries against each other, with no model: conflicts, dead entries, redundancy
-    Analyze(Analyze),
+    Analyze(AnalyzeArgs),
     /// Say how the meaning of each entry differs between two versions of a catalog
-    Diff(Diff),
+    Diff(DiffArgs),
     /// Print a catalog's formulas, for NuSMV or another tool
-    Compile(Compile),
+    Compile(CompileArgs),
     /// Prove that each entry's LTL and CTL agree on every model, or show one where they differ
-    Crosscheck(Crosscheck),
+    Crosscheck(CrosscheckArgs),
     /// Check the properties written in an SMV file
-    Check(Check),
+    Check(CheckArgs),
     /// Join JSON results, such as those of shards, into any report
-    Merge(Merge),
+    Merge(MergeArgs),
     /// Start a catalog for a model, or an example with a model of its own
-    Init(Init),
+    Init(InitArgs),
     /// List the patterns and scopes, or print the definition of one
-    Patterns(Patterns),
+    Patterns(PatternsArgs),
     /// Show what a pattern or an entry means, with a run that meets it and one that does not
-    Explain(Explain),
+    Explain(ExplainArgs),
     /// Print a JSON Schema for catalogs, for editors
     Schema {
         /// Also allow the patterns that this catalog defines
         catalog: Option<PathBuf>,
     },
     /// Write one property of an SMV file as an AIGER circuit, for hardware model checkers
-    Aiger(Aiger),
+    Aiger(AigerArgs),
     /// Print a script that completes specpat's commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -63,7 +64,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Verify {
+pub struct VerifyArgs {
     /// Catalogs, or folders that are searched for .yaml and .yml files
     #[arg(required = true)]
     pub paths: Vec<PathBuf>,
@@ -81,7 +82,7 @@ pub struct Verify {
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
-    pub search: Search,
+    pub search: SearchArgs,
 }
 
 #[derive(Args)]
@@ -121,29 +122,29 @@ pub enum Plain {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Question {
+pub enum OnlyQuestion {
     Consistency,
     Dead,
     Redundancy,
 }
 
 #[derive(Args)]
-pub struct Analyze {
+pub struct AnalyzeArgs {
     pub catalog: PathBuf,
     /// Ask only this, after consistency
     #[arg(long, value_enum)]
-    pub only: Option<Question>,
+    pub only: Option<OnlyQuestion>,
     /// Fail the run if an entry is redundant
     #[arg(long)]
     pub deny_redundant: bool,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
-    pub search: Search,
+    pub search: SearchArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Change {
+pub enum AllowedChange {
     Stronger,
     Weaker,
     Incomparable,
@@ -151,33 +152,33 @@ pub enum Change {
     Removed,
 }
 
-impl Change {
+impl AllowedChange {
     pub fn reported(self) -> report::Change {
         match self {
-            Change::Stronger => report::Change::Stronger,
-            Change::Weaker => report::Change::Weaker,
-            Change::Incomparable => report::Change::Incomparable,
-            Change::Added => report::Change::Added,
-            Change::Removed => report::Change::Removed,
+            AllowedChange::Stronger => report::Change::Stronger,
+            AllowedChange::Weaker => report::Change::Weaker,
+            AllowedChange::Incomparable => report::Change::Incomparable,
+            AllowedChange::Added => report::Change::Added,
+            AllowedChange::Removed => report::Change::Removed,
         }
     }
 }
 
 #[derive(Args)]
-pub struct Diff {
+pub struct DiffArgs {
     pub old: PathBuf,
     pub new: PathBuf,
     /// The changes that do not fail the run, as in stronger,added
     #[arg(long, value_enum, value_delimiter = ',', value_name = "CHANGES")]
-    pub allow: Vec<Change>,
+    pub allow: Vec<AllowedChange>,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
-    pub search: Search,
+    pub search: SearchArgs,
 }
 
 #[derive(Args)]
-pub struct Merge {
+pub struct MergeArgs {
     /// Files written with `--format json`
     #[arg(required = true)]
     pub results: Vec<PathBuf>,
@@ -186,7 +187,7 @@ pub struct Merge {
 }
 
 #[derive(Args)]
-pub struct Compile {
+pub struct CompileArgs {
     pub catalog: PathBuf,
     #[command(flatten)]
     pub target: Target,
@@ -206,17 +207,17 @@ pub struct Compile {
 }
 
 #[derive(Args)]
-pub struct Crosscheck {
+pub struct CrosscheckArgs {
     /// Without one, the built-in patterns are proved
     pub catalog: Option<PathBuf>,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
-    pub search: Search,
+    pub search: SearchArgs,
 }
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// The SMV file
     pub model: PathBuf,
     /// Also count the reachable states
@@ -225,11 +226,11 @@ pub struct Check {
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
-    pub search: Search,
+    pub search: SearchArgs,
 }
 
 #[derive(Args)]
-pub struct Init {
+pub struct InitArgs {
     /// The SMV file
     pub model: Option<PathBuf>,
     /// Where the catalog goes [default: beside the model, or requirements.yaml]
@@ -238,7 +239,7 @@ pub struct Init {
 }
 
 #[derive(Args)]
-pub struct Patterns {
+pub struct PatternsArgs {
     /// Print the definition of this pattern
     pub name: Option<String>,
     /// Include the patterns that this catalog defines
@@ -249,7 +250,7 @@ pub struct Patterns {
 }
 
 #[derive(Args)]
-pub struct Explain {
+pub struct ExplainArgs {
     /// A pattern, or a catalog
     pub subject: String,
     /// For a pattern, a scope and settings, as in `between within=3`; for a catalog, ids [default: all]
@@ -271,7 +272,7 @@ pub struct Explain {
 }
 
 #[derive(Args)]
-pub struct Aiger {
+pub struct AigerArgs {
     /// The SMV file
     pub model: PathBuf,
     /// The property's number, from 0, as `check` lists them
@@ -299,7 +300,7 @@ pub enum EngineName {
 
 #[derive(Args)]
 #[command(next_help_heading = "Search")]
-pub struct Search {
+pub struct SearchArgs {
     /// Call a property unknown after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
@@ -319,32 +320,52 @@ pub struct Search {
     pub stats: bool,
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|&seconds: &f64| seconds > 0.0)
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or_else(|| "expected a number of seconds above 0".to_string())
+impl SearchArgs {
+    /// The only engine to use, unless they race.
+    pub fn engine(&self) -> Option<Engine> {
+        match self.engine {
+            EngineName::Auto => None,
+            EngineName::Bdd => Some(Engine::Bdd),
+            EngineName::Explicit => Some(Engine::Explicit),
+            EngineName::Ic3 => Some(Engine::Ic3),
+            EngineName::Induction => Some(Engine::Induction(usize::MAX)),
+            EngineName::Bmc => Some(Engine::Bmc(self.bound)),
+        }
+    }
 }
 
-fn shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text.split_once('/').and_then(|(index, of)| Some((index.parse().ok()?, of.parse().ok()?)));
-    numbers
-        .filter(|(index, of)| (1..=*of).contains(index))
-        .ok_or_else(|| "expected I/N with I from 1 to N, as in 2/4".to_string())
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    if let Ok(seconds) = text.parse::<f64>()
+        && seconds > 0.0
+        && let Ok(duration) = Duration::try_from_secs_f64(seconds)
+    {
+        return Ok(duration);
+    }
+    Err("expected a number of seconds above 0")
 }
 
-fn size(text: &str) -> Result<u64, String> {
-    let bytes = text.parse::<bytesize::ByteSize>().ok().map(|size| size.0).filter(|&bytes| bytes >= 1_000_000);
-    bytes.ok_or_else(|| "expected a size with a unit, such as 500MB or 4GB".to_string())
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    if let Some((index, of)) = text.split_once('/')
+        && let (Ok(index), Ok(of)) = (index.parse(), of.parse())
+        && (1..=of).contains(&index)
+    {
+        return Ok((index, of));
+    }
+    Err("expected I/N with I from 1 to N, as in 2/4")
 }
 
-fn report(text: &str) -> Result<(Format, PathBuf), String> {
+fn size(text: &str) -> Result<u64, &'static str> {
+    match text.parse() {
+        // A smaller size is a number whose unit has been forgotten.
+        Ok(bytesize::ByteSize(bytes)) if bytes >= 1_000_000 => Ok(bytes),
+        _ => Err("expected a size with a unit, such as 500MB or 4GB"),
+    }
+}
+
+fn report(text: &str) -> Result<(Format, PathBuf), &'static str> {
     let (format, path) = text.split_once('=').ok_or("expected FORMAT=FILE, as in html=report.html")?;
-    Ok((
-        Format::from_str(format, true)
-            .map_err(|_| "the formats are text, json, junit, sarif, markdown, html, github and vcd")?,
-        path.into(),
-    ))
+    match Format::from_str(format, true) {
+        Ok(format) => Ok((format, path.into())),
+        Err(_) => Err("the formats are text, json, junit, sarif, markdown, html, github and vcd"),
+    }
 }

@@ -1,106 +1,127 @@
 //! The commands that help with writing a catalog: `patterns`, `explain` and `init`.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::arguments::{Explain, Init, Patterns, Plain};
-use super::output::{print, print_json};
+use super::arguments::{ExplainArgs, InitArgs, PatternsArgs, Plain};
+use super::output::{print, print_json, replace};
 use crate::Workspace;
 use crate::catalog::Selection;
 use crate::input::BadInput;
 use crate::pattern::{Extent, Kind, Pattern};
 use crate::render;
-use crate::report::{FORMAT_VERSION, Status};
+use crate::report::{FORMAT_VERSION, Illustration};
 use crate::yaml::normalised;
 
 const STARTER_MODEL: &str = include_str!("../../templates/starter.smv");
 const STARTER_CATALOG: &str = include_str!("../../templates/starter.yaml");
 
-fn keys(pattern: &Pattern) -> Vec<String> {
-    let key = |key: &crate::pattern::Key| {
-        let list = if key.kind == Kind::List { "..." } else { "" };
-        if key.is_optional { format!("[{}{list}]", key.name) } else { format!("{}{list}", key.name) }
-    };
-    let others = pattern.keys.iter().filter(|key| !pattern.one_of.contains(&key.name)).map(key);
-    others.chain((!pattern.one_of.is_empty()).then(|| pattern.one_of.join("|"))).collect()
-}
-
-pub fn patterns(arguments: &Patterns, workspace: &mut Workspace) -> Result<Status, BadInput> {
+pub fn patterns(arguments: &PatternsArgs, workspace: &mut Workspace) -> Result<(), BadInput> {
     if let Some(name) = &arguments.name {
         return print(workspace.pattern(name, arguments.catalog.as_deref())?.definition());
     }
     let patterns = workspace.patterns(arguments.catalog.as_deref())?;
-    let scopes = Extent::ALL.map(|extent| {
-        let keys = extent
-            .keys()
-            .iter()
-            .map(|(key, hole)| format!("{key}: {}", if extent == Extent::While { "M" } else { hole }));
-        if extent == Extent::Global {
-            "global".to_string()
-        } else {
-            format!("{{{}}}", keys.collect::<Vec<_>>().join(", "))
-        }
-    });
+    let scopes = Extent::ALL.map(scope_synopsis);
+
     if arguments.format == Plain::Json {
-        let describe = |pattern: &Pattern| json!({"name": pattern.name, "summary": pattern.summary, "keys": keys(pattern), "notes": pattern.notes});
-        return print_json(
-            &json!({"version": FORMAT_VERSION, "patterns": Vec::from_iter(patterns.iter().map(|found| describe(found))), "scopes": scopes}),
-        );
+        let mut described = Vec::new();
+        for pattern in &patterns {
+            let keys = key_synopses(pattern);
+            described
+                .push(json!({"name": pattern.name, "summary": pattern.summary, "keys": keys, "notes": pattern.notes}));
+        }
+        return print_json(&json!({"version": FORMAT_VERSION, "patterns": described, "scopes": scopes}));
     }
+
     let mut text = String::new();
     for pattern in &patterns {
-        _ = writeln!(
-            text,
-            "{:18} {}\n{:18} keys: {}",
-            pattern.name,
-            pattern.summary.escape_debug().to_string().replace("\\'", "'"),
-            "",
-            keys(pattern).join(", ")
-        );
+        // The summary of an own pattern may hold line breaks and control characters.
+        let summary = pattern.summary.escape_debug().to_string().replace("\\'", "'");
+        text += &format!("{:18} {summary}\n", pattern.name);
+        text += &format!("{:18} keys: {}\n", "", key_synopses(pattern).join(", "));
     }
-    print(&format!(
-        "{text}\nScopes: {}\n\nFor one of them in full: specpat explain response between within=3\n",
-        scopes.join(", ")
-    ))
+    text += &format!("\nScopes: {}\n", scopes.join(", "));
+    text += "\nFor one of them in full: specpat explain response between within=3\n";
+    print(&text)
 }
 
-pub fn explain(arguments: &Explain, workspace: &mut Workspace) -> Result<Status, BadInput> {
-    let (subject, words) = (Path::new(&arguments.subject), arguments.details.iter().chain(&arguments.scope));
-    let results = if subject.is_file() {
-        let mut catalogs = [workspace.open(subject, None)?];
-        let assumptions = std::mem::take(&mut catalogs[0].assumptions);
-        catalogs[0].requirements.splice(..0, assumptions);
-        Selection { ids: words.chain(&arguments.id).cloned().collect(), tags: Vec::new() }.apply(&mut catalogs)?;
-        workspace.explain(&catalogs[0])?
+/// The keys of a pattern, written as in a usage line: `list...`, `[optional]` and `this|that`.
+fn key_synopses(pattern: &Pattern) -> Vec<String> {
+    let mut synopses = Vec::new();
+    for key in pattern.keys.iter().filter(|key| !pattern.one_of.contains(&key.name)) {
+        let name = if key.kind == Kind::List { format!("{}...", key.name) } else { key.name.clone() };
+        synopses.push(if key.is_optional { format!("[{name}]") } else { name });
+    }
+    if !pattern.one_of.is_empty() {
+        synopses.push(pattern.one_of.join("|"));
+    }
+    synopses
+}
+
+/// A scope as a catalog writes it, such as `{before: R}`.
+fn scope_synopsis(extent: Extent) -> String {
+    if extent == Extent::Global {
+        return extent.name().to_string();
+    }
+
+    let mut pairs = Vec::new();
+    for &(key, hole) in extent.keys() {
+        let letter = if extent == Extent::While { "M" } else { hole };
+        pairs.push(format!("{key}: {letter}"));
+    }
+    format!("{{{}}}", pairs.join(", "))
+}
+
+pub fn explain(arguments: &ExplainArgs, workspace: &mut Workspace) -> Result<(), BadInput> {
+    workspace.options.budget.timeout = Some(arguments.timeout);
+    let results = if Path::new(&arguments.subject).is_file() {
+        explain_catalog(arguments, workspace)?
     } else {
-        let pattern = workspace.pattern(&arguments.subject, arguments.catalog.as_deref())?;
-        let (mut extent, mut settings) = (Extent::Global, Vec::new());
-        for word in words {
-            match (word.split_once('='), Extent::ALL.into_iter().find(|extent| extent.name() == normalised(word))) {
-                (Some(setting), _) => settings.push(setting),
-                (_, Some(found)) => extent = found,
-                _ => {
-                    return Err(format!(
-                        "`{word}` is neither `key=value` nor one of {}",
-                        Extent::ALL.map(Extent::name).join(", ")
-                    )
-                    .into());
-                }
-            }
-        }
-        vec![workspace.explain_pattern(&pattern, extent, &settings)?]
+        vec![explain_pattern(arguments, workspace)?]
     };
+
     match arguments.format {
         Plain::Json => print_json(&json!({"version": FORMAT_VERSION, "results": results})),
         Plain::Text => print(&results.iter().map(render::illustration).collect::<Vec<_>>().join("\n")),
     }
 }
 
-pub fn init(arguments: &Init, workspace: &mut Workspace) -> Result<Status, BadInput> {
-    let default = arguments.model.as_ref().map_or("requirements.yaml".into(), |model| model.with_extension("yaml"));
-    let path = arguments.output.clone().unwrap_or(default);
+fn explain_catalog(arguments: &ExplainArgs, workspace: &mut Workspace) -> Result<Vec<Illustration>, BadInput> {
+    let mut catalog = workspace.open(Path::new(&arguments.subject), None)?;
+    // Assumptions are explained and selected like any other entry.
+    let assumptions = std::mem::take(&mut catalog.assumptions);
+    catalog.requirements.splice(..0, assumptions);
+
+    let ids = arguments.details.iter().chain(&arguments.scope).chain(&arguments.id).cloned().collect();
+    Selection { ids, tags: Vec::new() }.apply(std::slice::from_mut(&mut catalog))?;
+    workspace.explain(&catalog)
+}
+
+fn explain_pattern(arguments: &ExplainArgs, workspace: &mut Workspace) -> Result<Illustration, BadInput> {
+    let pattern = workspace.pattern(&arguments.subject, arguments.catalog.as_deref())?;
+
+    let mut extent = Extent::Global;
+    let mut settings = Vec::new();
+    for word in arguments.details.iter().chain(&arguments.scope) {
+        if let Some(setting) = word.split_once('=') {
+            settings.push(setting);
+        } else if let Some(named) = Extent::ALL.into_iter().find(|extent| extent.name() == normalised(word)) {
+            extent = named;
+        } else {
+            let names = Extent::ALL.map(Extent::name).join(", ");
+            return Err(format!("`{word}` is neither `key=value` nor one of {names}").into());
+        }
+    }
+    workspace.explain_pattern(&pattern, extent, &settings)
+}
+
+pub fn init(arguments: &InitArgs, workspace: &mut Workspace) -> Result<(), BadInput> {
+    let path = match (&arguments.output, &arguments.model) {
+        (Some(path), _) => path.clone(),
+        (None, Some(model)) => model.with_extension("yaml"),
+        (None, None) => PathBuf::from("requirements.yaml"),
+    };
     let files = match &arguments.model {
         Some(model) => vec![(path.clone(), workspace.init(model, &seen_from(&path, model))?)],
         None => vec![
@@ -111,14 +132,16 @@ pub fn init(arguments: &Init, workspace: &mut Workspace) -> Result<Status, BadIn
     if let Some((taken, _)) = files.iter().find(|(file, _)| file.exists()) {
         return Err(format!("`{}` exists already; choose another place with `--output`", taken.display()).into());
     }
-    files.iter().try_for_each(|(file, text)| super::output::replace(file, |out| out.write_all(text.as_bytes())))?;
-    let names: Vec<String> = files.iter().map(|(file, _)| file.display().to_string()).collect();
+
+    let mut names = Vec::new();
+    for (file, text) in &files {
+        replace(file, |out| out.write_all(text.as_bytes()))?;
+        names.push(file.display().to_string());
+    }
+
     let shown = path.to_string_lossy();
-    print(&format!(
-        "Wrote {}. Check it with: specpat verify {}\n",
-        names.join(" and "),
-        shlex::try_quote(&shown).unwrap_or_default()
-    ))
+    let quoted = shlex::try_quote(&shown).expect("a path that could be written to has no NUL");
+    print(&format!("Wrote {}. Check it with: specpat verify {quoted}\n", names.join(" and ")))
 }
 
 /// The path to `model` from the folder of `catalog`.

@@ -3,37 +3,39 @@
 use std::path::Path;
 
 use minijinja::value::Serde;
-
 use specpat_engine::source::{Diagnostic, Span};
 use specpat_engine::syntax::with_properties;
 
-use super::arguments::{Compile, Plain};
+use super::arguments::{CompileArgs, Plain};
 use super::output::{print, print_json};
 use crate::Workspace;
 use crate::catalog::Catalog;
 use crate::export::{Dialect, Export, export};
 use crate::input::{self, BadInput};
-use crate::report::Status;
 
 const TEMPLATE_FUEL: u64 = 100_000_000;
 
 /// What can be said is printed even if some entries are refused. Those are errors all the same.
-pub fn compile(arguments: &Compile, workspace: &mut Workspace) -> Result<Status, BadInput> {
-    let mut catalogs = [workspace.open(&arguments.catalog, arguments.model.as_deref())?];
-    arguments.selection.picked().apply(&mut catalogs)?;
-    let [catalog] = &catalogs;
-    let model = arguments.with_model.then(|| model_text(catalog, arguments, workspace)).transpose()?;
-    let exported = export(catalog, &arguments.target, &workspace.sources)?;
-    match (&arguments.template, model) {
-        (Some(template), _) => print(&rendered(template, &exported, workspace)?),
-        (_, Some(model)) => print(&with_properties(&model, &exported.text())),
-        _ if arguments.format == Plain::Json => print_json(&exported),
-        _ => print(&exported.text()),
-    }?;
-    if exported.refusals.is_empty() { Ok(Status::Passed) } else { Err(exported.refusals.into()) }
+pub fn compile(arguments: &CompileArgs, workspace: &mut Workspace) -> Result<(), BadInput> {
+    let mut catalog = workspace.open(&arguments.catalog, arguments.model.as_deref())?;
+    arguments.selection.picked().apply(std::slice::from_mut(&mut catalog))?;
+    let model = if arguments.with_model { Some(model_text(&catalog, arguments, workspace)?) } else { None };
+    let exported = export(&catalog, &arguments.target, &workspace.sources)?;
+
+    if let Some(template) = &arguments.template {
+        print(&rendered(template, &exported, workspace)?)?;
+    } else if let Some(model) = model {
+        print(&with_properties(&model, &exported.text()))?;
+    } else if arguments.format == Plain::Json {
+        print_json(&exported)?;
+    } else {
+        print(&exported.text())?;
+    }
+
+    if exported.refusals.is_empty() { Ok(()) } else { Err(exported.refusals.into()) }
 }
 
-fn model_text(catalog: &Catalog, arguments: &Compile, workspace: &mut Workspace) -> Result<String, BadInput> {
+fn model_text(catalog: &Catalog, arguments: &CompileArgs, workspace: &mut Workspace) -> Result<String, BadInput> {
     if arguments.target.dialect == Dialect::Nusmv
         && let Some(text) = workspace.model_for_nusmv(catalog)?
     {
@@ -44,17 +46,20 @@ fn model_text(catalog: &Catalog, arguments: &Compile, workspace: &mut Workspace)
 
 fn rendered(template: &Path, exported: &Export, workspace: &mut Workspace) -> Result<String, BadInput> {
     let file = input::read_text(template, &mut workspace.sources)??;
-    let (text, mut environment) = (workspace.sources.text(file), minijinja::Environment::new());
+
+    let mut environment = minijinja::Environment::new();
     environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
     environment.set_fuel(Some(TEMPLATE_FUEL));
+
     // The name decides whether values are escaped, as they are for `.html` and `.xml`.
     let name = template.to_string_lossy();
-    let output = environment.render_named_str(&name, text, Serde(exported)).map_err(|error| {
-        let span = Span::new(file, error.range().unwrap_or(0..0));
-        vec![Diagnostic::new(
-            span,
-            error.detail().map_or(error.kind().to_string(), |detail| format!("{}: {detail}", error.kind())),
-        )]
+    let outcome = environment.render_named_str(&name, workspace.sources.text(file), Serde(exported));
+    let output = outcome.map_err(|error| {
+        let message = match error.detail() {
+            Some(detail) => format!("{}: {detail}", error.kind()),
+            None => error.kind().to_string(),
+        };
+        Diagnostic::new(Span::new(file, error.range().unwrap_or(0..0)), message)
     })?;
     Ok(if output.ends_with('\n') { output } else { output + "\n" })
 }

@@ -14,23 +14,25 @@ const BUFFER: usize = 1 << 16;
 
 fn buffered(stream: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER, stream);
-    write(&mut out).and_then(|()| out.flush())
+    write(&mut out)?;
+    out.flush()
 }
 
+/// With `has_colours`, they are stripped unless the output is a terminal.
 pub fn to_stdout(has_colours: bool, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), BadInput> {
     let outcome = if has_colours { buffered(anstream::stdout(), write) } else { buffered(io::stdout(), write) };
     Ok(outcome.map_err(|error| format!("cannot write the output: {error}"))?)
 }
 
-pub fn print(text: &str) -> Result<Status, BadInput> {
-    to_stdout(false, |out| out.write_all(text.as_bytes())).map(|()| Status::Passed)
+pub fn print(text: &str) -> Result<(), BadInput> {
+    to_stdout(false, |out| out.write_all(text.as_bytes()))
 }
 
-pub fn print_json(value: &impl Serialize) -> Result<Status, BadInput> {
+pub fn print_json(value: &impl Serialize) -> Result<(), BadInput> {
     to_stdout(false, |out| {
-        serde_json::to_writer(&mut *out, value).map_err(io::Error::from).and_then(|()| writeln!(out))
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
     })
-    .map(|()| Status::Passed)
 }
 
 /// An empty file beside `path`, which can take its place in one step.
@@ -45,50 +47,72 @@ fn is_special(path: &Path) -> bool {
 }
 
 fn cannot_write(path: &Path, error: io::Error) -> BadInput {
-    format!("cannot write `{}`: {}", path.display(), error.to_string().split(" at path ").next().unwrap_or_default())
-        .into()
+    // The name of the draft would mean nothing to the user.
+    let message = error.to_string();
+    let reason = message.split_once(" at path ").map_or(message.as_str(), |(reason, _draft)| reason);
+    format!("cannot write `{}`: {reason}", path.display()).into()
 }
 
-/// Whatever goes wrong, the file is either as it was or complete.
+/// Writes a file. Whatever goes wrong, it is either as it was or complete.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), BadInput> {
-    let outcome = || {
-        if is_special(path) {
-            return buffered(std::fs::OpenOptions::new().write(true).open(path)?, write);
-        }
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
-        let draft = draft(&target)?;
-        buffered(draft.as_file(), write)?;
-        target.metadata().map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
-        draft.persist(target).map(drop).map_err(|failure| failure.error)
-    };
-    outcome().map_err(|error| cannot_write(path, error))
+    try_replace(path, write).map_err(|error| cannot_write(path, error))
+}
+
+fn try_replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    if is_special(path) {
+        return buffered(std::fs::OpenOptions::new().write(true).open(path)?, write);
+    }
+
+    // A link stays, and the file behind it is replaced.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
+    let draft = draft(&target)?;
+    buffered(draft.as_file(), write)?;
+
+    if let Ok(old) = target.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.persist(target)?;
+    Ok(())
+}
+
+fn probe(path: &Path) -> Result<(), BadInput> {
+    if let Some("yaml" | "yml" | "smv" | "j2") = path.extension().and_then(|end| end.to_str()) {
+        return Err(format!("a report would overwrite `{}`, which is named like an input", path.display()).into());
+    }
+    if path.is_dir() {
+        return Err(cannot_write(path, io::ErrorKind::IsADirectory.into()));
+    }
+    if !is_special(path) {
+        draft(path).map_err(|error| cannot_write(path, error))?;
+    }
+    Ok(())
 }
 
 impl Reports {
     /// A report that cannot be written should say so before a long search, not after.
     pub fn probe(&self) -> Result<(), BadInput> {
-        let probe = |(_, path): &(Format, std::path::PathBuf)| match path.extension().and_then(|end| end.to_str()) {
-            Some("yaml" | "yml" | "smv" | "j2") => {
-                Err(format!("a report would overwrite `{}`, which is named like an input", path.display()).into())
-            }
-            _ if path.is_dir() => Err(cannot_write(path, io::ErrorKind::IsADirectory.into())),
-            _ if is_special(path) => Ok(()),
-            _ => draft(path).map(drop).map_err(|error| cannot_write(path, error)),
-        };
-        BadInput::collect(self.report.iter().map(probe)).map(drop)
+        BadInput::collect(self.report.iter().map(|(_, path)| probe(path)))?;
+        Ok(())
     }
 
+    /// Writes every report, even if one of them fails.
     pub fn publish<R: Finding>(&self, report: &Report<R>) -> Result<Status, BadInput> {
         let write = |format, out: &mut dyn Write| render::write(report, format, self.all_variables, out);
-        let files = self.report.iter().map(|&(format, ref path)| match format {
-            Format::Text => replace(path, |out| {
+
+        let mut outcomes = Vec::new();
+        for (format, path) in &self.report {
+            outcomes.push(replace(path, |out| {
+                if *format != Format::Text {
+                    return write(*format, out);
+                }
                 let mut coloured = Vec::new();
-                write(format, &mut coloured)?;
+                write(Format::Text, &mut coloured)?;
                 out.write_all(&anstream::adapter::strip_bytes(&coloured).into_vec())
-            }),
-            _ => replace(path, |out| write(format, out)),
-        });
-        let shown = std::iter::once_with(|| to_stdout(self.format == Format::Text, |out| write(self.format, out)));
-        BadInput::collect(files.chain(shown)).map(|_| report.status())
+            }));
+        }
+        outcomes.push(to_stdout(self.format == Format::Text, |out| write(self.format, out)));
+
+        BadInput::collect(outcomes)?;
+        Ok(report.status())
     }
 }

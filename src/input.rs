@@ -5,7 +5,6 @@ use std::io::Read;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-
 use specpat_engine::model::Model;
 use specpat_engine::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
 
@@ -66,27 +65,36 @@ impl std::error::Error for BadInput {}
 impl BadInput {
     /// All the values, or else the errors of all the results.
     pub(crate) fn collect<T>(results: impl IntoIterator<Item = Result<T, BadInput>>) -> Result<Vec<T>, BadInput> {
-        let (mut values, mut all) = (Vec::new(), None::<BadInput>);
+        let mut values = Vec::new();
+        let mut errors: Option<BadInput> = None;
         for result in results {
             match result {
                 Ok(value) => values.push(value),
                 Err(bad) => {
-                    let all = all.get_or_insert_default();
-                    all.diagnostics.extend(bad.diagnostics);
-                    all.messages.extend(bad.messages);
+                    let errors = errors.get_or_insert_default();
+                    errors.diagnostics.extend(bad.diagnostics);
+                    errors.messages.extend(bad.messages);
                 }
             }
         }
-        all.map_or(Ok(values), Err)
+
+        match errors {
+            Some(errors) => Err(errors),
+            None => Ok(values),
+        }
     }
 
     /// The errors with their source lines, in terminal colours.
     pub fn render(&self, sources: &Sources) -> String {
-        let plain = self.messages.iter().map(|message| vec![Group::with_title(Level::ERROR.primary_title(message))]);
-        let mut parts: Vec<String> = plain.map(|groups| Renderer::styled().render(&groups)).collect();
-        parts.extend(self.diagnostics.iter().take(MAX_SHOWN).map(|diagnostic| render(diagnostic, sources)));
-        if let Some(more @ 1..) = self.diagnostics.len().checked_sub(MAX_SHOWN) {
-            parts.push(format!("... and {more} more errors"));
+        let mut parts = Vec::new();
+        for message in &self.messages {
+            parts.push(Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(message))]));
+        }
+        for diagnostic in self.diagnostics.iter().take(MAX_SHOWN) {
+            parts.push(render(diagnostic, sources));
+        }
+        if self.diagnostics.len() > MAX_SHOWN {
+            parts.push(format!("... and {} more errors", self.diagnostics.len() - MAX_SHOWN));
         }
         parts.join("\n\n")
     }
@@ -108,9 +116,12 @@ fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
 
 /// Adds a file as text: UTF-8, or UTF-16 after a byte order mark. Also says whether any bytes were neither.
 pub(crate) fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool), String> {
+    let cannot_read = |error| format!("cannot read `{}`: {error}", path.display());
+    let file = std::fs::File::open(path).map_err(cannot_read)?;
+
+    // One byte beyond the limit shows that the file is too large, even if it never ends.
     let mut bytes = Vec::new();
-    (std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)))
-        .map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+    file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(cannot_read)?;
     add(path, &bytes, sources)
 }
 
@@ -118,10 +129,13 @@ pub(crate) fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool),
 pub(crate) fn read_text(path: &Path, sources: &mut Sources) -> Result<Result<FileId, Box<Diagnostic>>, String> {
     let (file, is_damaged) = read(path, sources)?;
     let text = sources.text(file);
-    Ok(text.find('\u{fffd}').filter(|_| is_damaged).or_else(|| text.find('\0')).map_or(Ok(file), |at| {
-        let error = Diagnostic::new(Span::new(file, at..at), "this file is not UTF-8");
-        Err(error.help("save it as UTF-8, so that no character is lost").into())
-    }))
+
+    // UTF-16 without a byte order mark can pass for UTF-8, but is full of NULs.
+    let replaced = if is_damaged { text.find(char::REPLACEMENT_CHARACTER) } else { None };
+    let Some(at) = replaced.or_else(|| text.find('\0')) else { return Ok(Ok(file)) };
+
+    let error = Diagnostic::new(Span::new(file, at..at), "this file is not UTF-8");
+    Ok(Err(error.help("save it as UTF-8, so that no character is lost").into()))
 }
 
 /// As [`read`], for contents that have come from elsewhere.

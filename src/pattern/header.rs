@@ -8,10 +8,16 @@ use crate::yaml::{self, Fields, Node, Reader, Text, normalised};
 
 const MAX_LINKS: u32 = 200;
 
-/// What an entry or a template already uses for something else.
-const TAKEN: [&str; 24] = [
-    "id", "text", "tags", "source", "expect", "pattern", "scope", "for_each", "accepts", "rejects", "ltl", "ctl",
-    "form", "must_end", "ends", "body", "step", "at", "by", "in_time", "premise", "late", "long", "stepwise",
+impl Pattern {
+    /// The keys that every entry has, whatever its pattern.
+    pub(crate) const COMMON_KEYS: [&str; 8] =
+        ["id", "text", "tags", "source", "expect", "for_each", "accepts", "rejects"];
+}
+
+/// The other names that an entry or a template already uses for something else.
+const TAKEN: [&str; 16] = [
+    "pattern", "scope", "ltl", "ctl", "form", "must_end", "ends", "body", "step", "at", "by", "in_time", "premise",
+    "late", "long", "stepwise",
 ];
 
 const ROLES: [(&str, Role); 4] = [
@@ -109,8 +115,9 @@ fn read_role(reader: &mut Reader, pattern: &mut Pattern, name: &Text, role: &Nod
 fn read_key(reader: &mut Reader, name: &Text, node: &Node) -> Option<Key> {
     let is_simple = name.text.starts_with(|letter: char| letter.is_ascii_lowercase())
         && name.text.chars().all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '_');
-    if !is_simple || TAKEN.contains(&name.text.as_str()) {
-        let help = format!("use lower-case letters, digits and `_`, and none of {}", TAKEN.join(", "));
+    let taken = [&Pattern::COMMON_KEYS[..], &TAKEN].concat();
+    if !is_simple || taken.contains(&name.text.as_str()) {
+        let help = format!("use lower-case letters, digits and `_`, and none of {}", taken.join(", "));
         reader.errors.push(Diagnostic::new(name.span, format!("`{}` cannot be a key", name.text)).help(help));
     }
 

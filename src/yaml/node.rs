@@ -8,6 +8,7 @@ use specpat_engine::syntax::Origin;
 pub const QUOTE_IT: &str = "put this expression in quotes: YAML gives `!`, `&`, `*`, `: `, ` #`, `,`, brackets and braces \
                             a meaning of their own";
 
+/// A value at a place. Aliases share the value.
 #[derive(Clone, Debug)]
 pub struct Node {
     pub span: Span,
@@ -21,12 +22,14 @@ pub enum Value {
     Map(Vec<(Text, Node)>),
 }
 
+/// A scalar, with its escapes undone.
 #[derive(Clone, Debug)]
 pub struct Text {
     pub text: String,
     pub span: Span,
+    /// Where errors inside the text point.
     pub origin: Origin,
-    /// Several lines were joined into one.
+    /// Whether several lines were joined into one.
     pub is_folded: bool,
 }
 

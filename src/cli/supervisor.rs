@@ -105,7 +105,7 @@ fn engine_line(work: &EngineStatistics) -> String {
             work.reordering_share * 100.0
         ),
         Engine::Explicit => format!(", {} states", work.states_listed),
-        Engine::Ic3 | Engine::Induction(_) | Engine::Bmc(_) => String::new(),
+        _ => String::new(),
     };
     format!("  {:9} {:7.3} s, {} answers{detail}", work.engine.name(), work.time.as_secs_f64(), work.answers)
 }

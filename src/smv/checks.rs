@@ -13,9 +13,9 @@ use super::properties::PropertyStatus;
 use super::traces::{ALL_STATES, StoredTrace, TraceKind};
 use crate::report::Place;
 
-/// Bounded checking is chosen where a full search would not end, so each engine gets only this much work, about a
-/// second's, to look for dead ends.
-const BOUNDED_EFFORT: u64 = 1_000_000_000;
+/// Bounded checking is chosen where a full search would not end, so each engine gets only this much work to look for
+/// dead ends. Together they take about two seconds.
+const BOUNDED_EFFORT: u64 = 400_000_000;
 
 /// A monitor closes its loop up to this many steps after the model does.
 const MONITOR_LAG: usize = 2;

@@ -49,8 +49,14 @@ pub struct Sources {
 
 impl Sources {
     /// Adds a text, under the name that messages give it.
+    ///
+    /// A CR that ends a line by itself is kept as an LF, so that no reader needs to know of it. No byte moves.
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<str>>) -> FileId {
-        self.files.push(File { name: name.into(), text: text.into(), line_starts: OnceLock::new() });
+        self.files.push(File {
+            name: name.into(),
+            text: without_lone_returns(text.into()),
+            line_starts: OnceLock::new(),
+        });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -81,6 +87,14 @@ impl Sources {
             file.line_starts.get_or_init(|| file.text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect());
         starts.partition_point(|&start| start <= span.start) + 1
     }
+}
+
+fn without_lone_returns(text: Arc<str>) -> Arc<str> {
+    if text.match_indices('\r').all(|(at, _)| text[at..].starts_with("\r\n")) {
+        return text;
+    }
+    let stretches: Vec<String> = text.split("\r\n").map(|stretch| stretch.replace('\r', "\n")).collect();
+    stretches.join("\r\n").into()
 }
 
 /// An error in the user's input.

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use specpat_engine::source::Diagnostic;
-use specpat_engine::syntax::{Op, Origin};
+use specpat_engine::syntax::{Expr, Op, Origin};
 
+use super::conditions::Declarations;
 use super::entry::Entry;
 use super::read::EntryReader;
+use super::splice::{Filler, Splicer, Substitution};
 use crate::yaml::{Node, Text, Value};
 
 const MAX_ENTRIES: usize = 200_000;
@@ -17,139 +19,196 @@ const MAX_DEPTH: usize = 5;
 /// The keys whose values are words for a reader, and not expressions.
 const PROSE: [&str; 4] = ["id", "text", "tags", "source"];
 
-/// Each `{name}` with its value.
-type Choice<'a> = [(&'a str, &'a str)];
+/// One name of `for_each`, with its values.
+struct Parameter {
+    /// The name in braces.
+    placeholder: String,
+    values: Vec<Filler>,
+}
 
 impl EntryReader<'_> {
+    /// The entries that `node` stands for: one, or with `for_each` one for each combination of values.
     pub fn family(&mut self, node: &Node) -> Vec<Entry> {
-        let Value::Map(pairs) = &*node.value else { return Vec::from_iter(self.entry(node)) };
-        let Some((_, names)) = pairs.iter().find(|(key, _)| key.is("for_each")) else {
+        let pairs = if let Value::Map(pairs) = &*node.value { pairs.as_slice() } else { &[] };
+        let Some((_, for_each)) = pairs.iter().find(|(key, _)| key.is("for_each")) else {
             return Vec::from_iter(self.entry(node));
         };
-        let lists = self.reader.pairs_in(Some(names), "`for_each`").iter();
-        let lists: Vec<Option<(String, Vec<String>)>> =
-            lists.map(|(name, values)| Some((format!("{{{}}}", name.text), self.values(values)?))).collect();
-        let Some(lists) = lists.into_iter().collect::<Option<Vec<_>>>() else { return Vec::new() };
-        if lists.is_empty() {
-            self.reader.errors.push(
-                Diagnostic::new(names.span, "`for_each` has no names")
-                    .help("write `{n: 0..3}` or `{side: [left, right]}`"),
-            );
-            return Vec::new();
+        let Some(parameters) = self.parameters(for_each) else { return Vec::new() };
+        for (key, value) in pairs {
+            if !key.is("text") && !key.is("source") {
+                self.reader.errors.extend(unknown_placeholder(value, &parameters, MAX_DEPTH));
+            }
         }
-        for (_, value) in pairs.iter().filter(|(key, _)| !key.is("text") && !key.is("source")) {
-            self.reader.errors.extend(unknown_name(value, &lists, MAX_DEPTH));
-        }
-        let size = lists.iter().fold(1usize, |size, (_, values)| size.saturating_mul(values.len()));
+
+        let size = parameters.iter().fold(1usize, |size, parameter| size.saturating_mul(parameter.values.len()));
         self.family_members = self.family_members.saturating_add(size);
         if self.family_members > MAX_ENTRIES {
-            self.reader.errors.push(Diagnostic::new(
-                names.span,
-                format!("`for_each` can make at most {MAX_ENTRIES} entries in a catalog"),
-            ));
+            let message = format!("`for_each` can make at most {MAX_ENTRIES} entries in a catalog");
+            self.reader.errors.push(Diagnostic::new(for_each.span, message));
             return Vec::new();
         }
+
         let errors_before = self.reader.errors.len();
-        let member = |mut index: usize| {
-            let mut choice = Vec::new();
-            for (name, values) in lists.iter().rev() {
-                choice.push((name.as_str(), values[index % values.len()].as_str()));
-                index /= values.len();
+        let mut members = Vec::new();
+        for index in 0..size {
+            let member = self.member(node, pairs, &combination(&parameters, index));
+            match member {
+                Some(entry) if self.reader.errors.len() == errors_before => members.push(entry),
+                // The other members would only repeat the error.
+                _ => break,
             }
-            let pairs = pairs.iter().map(|(key, value)| {
-                (key.clone(), filled(value, &choice, PROSE.iter().any(|name| key.is(name)), MAX_DEPTH))
-            });
-            let entry = self.entry(&Node { span: node.span, value: Rc::new(Value::Map(pairs.collect())) });
-            entry.filter(|_| self.reader.errors.len() == errors_before)
+        }
+        members
+    }
+
+    fn member(&mut self, node: &Node, pairs: &[(Text, Node)], substitutions: &[Substitution<'_>]) -> Option<Entry> {
+        let signature = match self.vocabulary.declarations {
+            Declarations::Known(signature) => Some(signature),
+            Declarations::Broken | Declarations::Missing => None,
         };
-        (0..size).map_while(member).collect()
+        let splicer = Splicer { substitutions, signature };
+
+        let mut own_pairs = Vec::new();
+        for (key, value) in pairs {
+            let is_prose = PROSE.iter().any(|name| key.is(name));
+            let depth = if key.is("for_each") { 0 } else { MAX_DEPTH };
+            match filled(value, &splicer, is_prose, depth) {
+                Ok(value) => own_pairs.push((key.clone(), value)),
+                Err(error) => return self.reader.fail(*error),
+            }
+        }
+        self.entry(&Node { span: node.span, value: Rc::new(Value::Map(own_pairs)) })
+    }
+
+    fn parameters(&mut self, for_each: &Node) -> Option<Vec<Parameter>> {
+        let lists = self.reader.pairs_in(Some(for_each), "`for_each`");
+        if lists.is_empty() {
+            let error = Diagnostic::new(for_each.span, "`for_each` has no names");
+            return self.reader.fail(error.help("write `{n: 0..3}` or `{side: [left, right]}`"));
+        }
+
+        let mut parameters = Vec::new();
+        for (name, list) in lists {
+            if let Some(values) = self.values(list) {
+                parameters.push(Parameter { placeholder: format!("{{{}}}", name.text), values });
+            }
+        }
+
+        // A placeholder in a value would stay, and be read as a set of one.
+        for value in parameters.iter().flat_map(|parameter| &parameter.values) {
+            let mut inner = suspect_placeholders(&value.text);
+            if let Some(used) = inner.find(|used| parameters.iter().any(|known| known.placeholder == *used)) {
+                let error = Diagnostic::new(for_each.span, format!("a value of `for_each` cannot use `{used}`"));
+                return self.reader.fail(error.help("write it in the entry's own keys"));
+            }
+        }
+        if parameters.len() == lists.len() { Some(parameters) } else { None }
     }
 
     /// The values of a list, in which a range stands for its numbers.
-    fn values(&mut self, list: &Node) -> Option<Vec<String>> {
+    fn values(&mut self, list: &Node) -> Option<Vec<Filler>> {
         let mut values = Vec::new();
         for item in list.items() {
-            let text = &self.reader.text(item, "for_each")?.text;
-            let range = if text.contains("..") { Some(self.reader.expression(item, "for_each")?) } else { None };
-            match range.filter(|range| *range.op() == Op::Range) {
-                Some(range) => {
-                    let low = self.reader.checked(self.vocabulary.constant(&range.args()[0]))?;
-                    let high = self.reader.checked(self.vocabulary.constant(&range.args()[1]))?;
-                    if low > high {
-                        return self
-                            .reader
-                            .fail(Diagnostic::new(item.span, format!("the range {low}..{high} is empty")));
-                    }
-                    values.extend(
-                        (low..=high)
-                            .take((MAX_ENTRIES + 1).saturating_sub(values.len()))
-                            .map(|number| number.to_string()),
-                    );
+            let Text { text, is_folded, .. } = self.reader.text(item, "for_each")?;
+            if text.contains("..") {
+                let expr = self.reader.expression(item, "for_each")?;
+                if *expr.op() == Op::Range {
+                    // One value too many is enough to have the family refused.
+                    let room = (MAX_ENTRIES + 1).saturating_sub(values.len());
+                    let numbers = self.range(item, &expr)?.take(room);
+                    values.extend(numbers.map(|number| Filler::new(number.to_string(), false)));
+                    continue;
                 }
-                None if list.text().is_some() => {
-                    let error = Diagnostic::new(item.span, "this is neither a list nor a range");
-                    return self.reader.fail(error.help("write `[a, b]` or `1..3`"));
-                }
-                None => values.push(text.trim().to_string()),
             }
+            if list.text().is_some() {
+                let error = Diagnostic::new(item.span, "this is neither a list nor a range");
+                return self.reader.fail(error.help("write `[a, b]` or `1..3`"));
+            }
+            values.push(Filler::new(text.trim().to_string(), *is_folded));
         }
+
         if values.is_empty() {
-            self.reader.fail(Diagnostic::new(list.span, "with no values, this entry would vanish"))
-        } else {
-            Some(values)
+            return self.reader.fail(Diagnostic::new(list.span, "with no values, this entry would vanish"));
         }
+        Some(values)
+    }
+
+    fn range(&mut self, item: &Node, range: &Expr) -> Option<std::ops::RangeInclusive<i64>> {
+        let low = self.reader.checked(self.vocabulary.constant(&range.args()[0]))?;
+        let high = self.reader.checked(self.vocabulary.constant(&range.args()[1]))?;
+        if low > high {
+            return self.reader.fail(Diagnostic::new(item.span, format!("the range {low}..{high} is empty")));
+        }
+        Some(low..=high)
     }
 }
 
-/// A misspelt `{name}` would be read as a set of one, which only makes sense after `in`.
-fn unknown_name(node: &Node, lists: &[(String, Vec<String>)], depth: usize) -> Option<Diagnostic> {
-    let inside = |node| unknown_name(node, lists, depth.checked_sub(1)?);
+/// The values for the member with this index. The last parameter changes fastest.
+fn combination(parameters: &[Parameter], mut index: usize) -> Vec<Substitution<'_>> {
+    let mut substitutions = Vec::new();
+    for Parameter { placeholder, values } in parameters.iter().rev() {
+        substitutions.push(Substitution { placeholder, value: &values[index % values.len()] });
+        index /= values.len();
+    }
+    substitutions
+}
+
+/// Each `{word}` in `text` that cannot be meant as a set of one, which only makes sense after `in`.
+fn suspect_placeholders(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices('{').filter_map(|(open, _)| {
+        let close = open + text[open..].find('}')?;
+        let is_word = text[open + 1..close].trim().chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        let is_set = text[..open].trim_end().ends_with(" in");
+        if is_word && !is_set { Some(&text[open..=close]) } else { None }
+    })
+}
+
+/// The first misspelt `{name}`, which would otherwise be read as a set of one.
+fn unknown_placeholder(node: &Node, parameters: &[Parameter], depth: usize) -> Option<Diagnostic> {
+    let in_node = |node| unknown_placeholder(node, parameters, depth.checked_sub(1)?);
+    let in_text = |written: &Text, span| {
+        let known = || parameters.iter().map(|parameter| parameter.placeholder.as_str());
+        let unknown = suspect_placeholders(&written.text).find(|used| known().all(|known| known != *used))?;
+        let help = format!("it has {}", Vec::from_iter(known()).join(", "));
+        Some(Diagnostic::new(span, format!("`for_each` has no `{unknown}`")).help(help))
+    };
+
     match &*node.value {
-        Value::List(items) => items.iter().find_map(inside),
-        Value::Map(pairs) => pairs.iter().map(|(_, value)| value).find_map(inside),
-        Value::Text(Text { text, .. }) => text.match_indices('{').find_map(|(open, _)| {
-            let name = &text[open..=open + text[open..].find('}')?];
-            let is_word =
-                name[1..name.len() - 1].trim().chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-            let is_slip =
-                is_word && !text[..open].trim_end().ends_with(" in") && lists.iter().all(|(known, _)| known != name);
-            let known = || Vec::from_iter(lists.iter().map(|(known, _)| known.as_str())).join(", ");
-            is_slip.then(|| {
-                Diagnostic::new(node.span, format!("`for_each` has no `{name}`")).help(format!("it has {}", known()))
-            })
-        }),
+        Value::Text(text) => in_text(text, node.span),
+        Value::List(items) => items.iter().find_map(in_node),
+        Value::Map(pairs) => pairs.iter().find_map(|(key, value)| in_text(key, key.span).or_else(|| in_node(value))),
     }
 }
 
-fn filled(node: &Node, choice: &Choice<'_>, is_prose: bool, depth: usize) -> Node {
-    let part = |node: &Node| filled(node, choice, is_prose, depth - 1);
+/// The node with the values put in, down to `depth`.
+fn filled(node: &Node, splicer: &Splicer<'_>, is_prose: bool, depth: usize) -> Result<Node, Box<Diagnostic>> {
+    if depth == 0 {
+        return Ok(node.clone());
+    }
+
+    let inner = |node: &Node| filled(node, splicer, is_prose, depth - 1);
     let value = match &*node.value {
-        _ if depth == 0 => return node.clone(),
-        Value::Text(text) => Value::Text(filled_text(text, choice, is_prose)),
-        Value::List(items) => Value::List(items.iter().map(part).collect()),
+        Value::Text(text) => Value::Text(filled_text(text, splicer, is_prose)?),
+        Value::List(items) => Value::List(items.iter().map(inner).collect::<Result<_, _>>()?),
         Value::Map(pairs) => {
-            Value::Map(pairs.iter().map(|(key, value)| (filled_text(key, choice, is_prose), part(value))).collect())
+            let mut own_pairs = Vec::new();
+            for (key, value) in pairs {
+                own_pairs.push((filled_text(key, splicer, is_prose)?, inner(value)?));
+            }
+            Value::Map(own_pairs)
         }
     };
-    Node { span: node.span, value: Rc::new(value) }
+    Ok(Node { span: node.span, value: Rc::new(value) })
 }
 
-/// In an expression, a value that is more than a name or a number keeps its own grouping.
-fn filled_text(written: &Text, choice: &Choice<'_>, is_prose: bool) -> Text {
-    let (mut text, mut rest) = (String::new(), written.text.as_str());
-    while let Some(open) = rest.find('{') {
-        let (name, value) =
-            choice.iter().copied().find(|(name, _)| rest[open..].starts_with(name)).unwrap_or(("{", "{"));
-        let is_word = !value.starts_with('-')
-            && value.chars().all(|letter| letter.is_ascii_alphanumeric() || "_.[]$#-".contains(letter));
-        text += &rest[..open];
-        text += &if is_prose || is_word || name == "{" || written.text == name {
-            value.to_string()
-        } else {
-            format!("({value})")
-        };
-        rest = &rest[open + name.len()..];
+fn filled_text(written: &Text, splicer: &Splicer<'_>, is_prose: bool) -> Result<Text, Box<Diagnostic>> {
+    let is_used = |substitution: &&Substitution<'_>| written.text.contains(substitution.placeholder);
+    let used: Vec<&Substitution<'_>> = splicer.substitutions.iter().filter(is_used).collect();
+    if used.is_empty() {
+        return Ok(written.clone());
     }
-    text += rest;
-    Text { origin: if text == written.text { written.origin } else { Origin::Within(written.span) }, text, ..*written }
+
+    let text = if is_prose { splicer.prose(&written.text) } else { splicer.expression(&written.text, written.span)? };
+    let is_folded = written.is_folded || used.iter().any(|substitution| substitution.value.is_folded);
+    Ok(Text { text, span: written.span, origin: Origin::Within(written.span), is_folded })
 }

@@ -1,17 +1,20 @@
-//! Finds catalogs, and gathers what a catalog and the files that it includes declare.
+//! Gathers what a catalog and the files that it includes declare.
+//!
+//! The paths in a file are relative to where it was found. For a link, that is the link's own folder.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use specpat_engine::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
-
 use specpat_engine::syntax::{Expr, Op};
+use walkdir::{DirEntry, WalkDir};
 
 use super::signals::Signals;
 use crate::input::{self, BadInput};
 use crate::pattern::{BUILT_IN, Pattern};
-use crate::yaml::{self, Node, Reader, Value};
+use crate::yaml::{self, Fields, Node, Reader, Text, Value};
 
 const MAX_INCLUDE_DEPTH: usize = 100;
 
@@ -27,6 +30,9 @@ pub enum Deadlocks {
     Prune,
 }
 
+const POLICIES: [(&str, Deadlocks); 3] =
+    [("fail", Deadlocks::Fail), ("stutter", Deadlocks::Stutter), ("prune", Deadlocks::Prune)];
+
 /// The contents of all the files, those of an included one before those of the one that includes it.
 #[derive(Default)]
 pub struct Parts {
@@ -40,182 +46,244 @@ pub struct Parts {
     pub requirements: Vec<Node>,
 }
 
+/// A file as seen from one folder. Through links, one file can be at several locations.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Location {
+    file: PathBuf,
+    folder: PathBuf,
+}
+
+impl Location {
+    fn of(path: &Path) -> Location {
+        Location { file: identity(path), folder: identity(&Path::new(".").join(folder_of(path))) }
+    }
+}
+
 struct Gatherer<'a> {
     sources: &'a mut Sources,
     reader: &'a mut Reader,
     parts: Parts,
-    /// The chain of includes that leads here, and every file that has been read.
-    open: Vec<PathBuf>,
-    seen: FxHashSet<PathBuf>,
+    /// The chain of includes that leads here.
+    open: Vec<Location>,
+    visited: FxHashSet<Location>,
+    /// The identity of each file that has been read.
+    files: IndexSet<PathBuf>,
+    /// The name and the identity of each pattern file that has been read.
+    pattern_files: FxHashSet<(String, PathBuf)>,
 }
 
-fn identity(path: &Path) -> PathBuf {
+/// What all the paths to one file have in common.
+pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_path_buf())
 }
 
-/// The parts, unless the catalog itself is too broken to go on with, and the other files that were read.
-pub fn gather(file: FileId, sources: &mut Sources, reader: &mut Reader) -> (Option<Parts>, FxHashSet<PathBuf>) {
-    let own = identity(Path::new(sources.name(file)));
-    let mut gatherer =
-        Gatherer { sources, reader, parts: Parts::default(), open: Vec::new(), seen: FxHashSet::default() };
-    let is_readable = gatherer.file(file).is_some();
-    gatherer.seen.remove(&own);
-    (is_readable.then_some(gatherer.parts), gatherer.seen)
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// The parts, unless the catalog itself is too broken to go on with, and the identities of the files that were read.
+/// The catalog's own is the first.
+pub fn gather(file: FileId, sources: &mut Sources, reader: &mut Reader) -> (Option<Parts>, Vec<PathBuf>) {
+    let mut gatherer = Gatherer {
+        sources,
+        reader,
+        parts: Parts::default(),
+        open: Vec::new(),
+        visited: FxHashSet::default(),
+        files: IndexSet::new(),
+        pattern_files: FxHashSet::default(),
+    };
+    let path = PathBuf::from(gatherer.sources.name(file));
+    let is_readable = gatherer.read(file, &path);
+    (is_readable.then_some(gatherer.parts), Vec::from_iter(gatherer.files))
 }
 
 /// The patterns that a catalog adds to the library. Its entries are not read.
 pub fn own_patterns(path: &Path, sources: &mut Sources) -> Result<Vec<Arc<Pattern>>, BadInput> {
+    let file = input::read_text(path, sources)??;
     let mut reader = Reader::default();
-    let (parts, _) = gather(input::read_text(path, sources)??, sources, &mut reader);
-    Ok(parts.filter(|_| reader.errors.is_empty()).ok_or_else(|| Diagnostics::from(reader.errors))?.patterns)
+    match gather(file, sources, &mut reader) {
+        (Some(parts), _) if reader.errors.is_empty() => Ok(parts.patterns),
+        _ => Err(Diagnostics::from(reader.errors).into()),
+    }
 }
 
 /// The files under `folder` with one of these extensions, hidden ones aside.
-fn files_in(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, String> {
-    let is_visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let entries =
-        walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible);
-    let mut found: Vec<PathBuf> = entries
-        .map(|entry| Ok(entry?.into_path()))
-        .collect::<walkdir::Result<_>>()
-        .map_err(|error| error.to_string())?;
-    found.retain(|file| {
-        file.is_file()
-            && file.extension().is_some_and(|end| extensions.iter().any(|known| end.eq_ignore_ascii_case(known)))
-    });
-    if found.is_empty() {
-        Err(format!("there is no .{} file in `{}`", extensions[0], folder.display()))
-    } else {
-        Ok(found)
-    }
-}
+pub fn files_in(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, String> {
+    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
 
-/// The catalogs that `paths` name, each once. In a folder, a file that another includes is not a catalog of its own.
-pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
-    let listed =
-        |path: &PathBuf| Ok(if path.is_dir() { files_in(path, &["yaml", "yml"])? } else { vec![path.clone()] });
-    let mut found = BadInput::collect(paths.iter().map(listed))?.concat();
-    let (mut skipped, named) = (FxHashSet::default(), FxHashSet::from_iter(paths.iter().map(|path| identity(path))));
-    for path in found.iter().filter(|_| found.len() > 1) {
-        let (mut sources, mut reader) = (Sources::default(), Reader::default());
-        if let Ok((file, _)) = input::read(path, &mut sources)
-            && sources.text(file).contains("include")
-        {
-            let (_, included) = gather(file, &mut sources, &mut reader);
-            // The files of a cycle include each other, and must not all be skipped.
-            skipped.extend(included.into_iter().filter(|file| reader.errors.is_empty() && !named.contains(file)));
+    let mut found = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        let path = entry.map_err(|error| error.to_string())?.into_path();
+        let extension = path.extension().unwrap_or_default();
+        if path.is_file() && extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+            found.push(path);
         }
     }
-    found.retain(|path| skipped.insert(identity(path)));
+
+    if found.is_empty() {
+        return Err(format!("there is no .{} file in `{}`", extensions[0], folder.display()));
+    }
     Ok(found)
 }
 
+fn items(list: Option<&Node>) -> &[Node] {
+    list.map_or(&[], Node::items)
+}
+
+fn differs(key: &str, span: Span, other: Span) -> Diagnostic {
+    Diagnostic::new(span, format!("`{key}` differs from that of an included file")).related(other, "given here")
+}
+
 impl Gatherer<'_> {
-    fn file(&mut self, file: FileId) -> Option<()> {
-        let root = yaml::parse(self.sources.text(file), file, &mut self.reader.errors)?;
+    /// Adds the contents of `file`, which was found at `path`. Returns whether it has the form of a catalog.
+    fn read(&mut self, file: FileId, path: &Path) -> bool {
+        let Some(root) = yaml::parse(self.sources.text(file), file, &mut self.reader.errors) else { return false };
         if let Value::List(_) = &*root.value {
             let error = Diagnostic::new(root.span, "a catalog is a map, not a list");
-            return self.reader.fail(error.help("put `requirements:` above the list"));
+            self.reader.errors.push(error.help("put `requirements:` above the list"));
+            return false;
         }
-        let path = PathBuf::from(self.sources.name(file));
-        self.open.push(identity(&path));
-        self.seen.insert(identity(&path));
-        let outcome = self.contents(&root, path.parent().unwrap_or(&path));
+        let Some(mut fields) = self.reader.fields(&root, "a catalog") else { return false };
+
+        let location = Location::of(path);
+        let is_new = self.files.insert(location.file.clone());
+        self.visited.insert(location.clone());
+        self.open.push(location);
+        self.follow_paths(&mut fields, folder_of(path));
         self.open.pop();
-        outcome
+
+        // A second link to a file may lead to other files, but the rest of its contents are the same.
+        if is_new {
+            self.parts.start = root.span;
+            self.add_contents(fields);
+        }
+        true
     }
 
-    fn contents(&mut self, root: &Node, folder: &Path) -> Option<()> {
-        let mut fields = self.reader.fields(root, "a catalog")?;
-        fields.take("include").map_or(&[][..], Node::items).iter().for_each(|node| _ = self.include(node, folder));
-        fields.take("patterns").map_or(&[][..], Node::items).iter().for_each(|node| _ = self.patterns(node, folder));
-        let Gatherer { reader, parts, .. } = self;
-        parts.start = root.span;
-        let differs = |key: &str, span: Span, other: Span| {
-            Diagnostic::new(span, format!("`{key}` differs from that of an included file")).related(other, "given here")
-        };
-        if let Some(model) = fields.take("model").and_then(|node| reader.text(node, "model")) {
+    fn follow_paths(&mut self, fields: &mut Fields<'_>, folder: &Path) {
+        for node in items(fields.take("include")) {
+            if let Some(name) = self.reader.text(node, "include")
+                && let Err(message) = self.include(&folder.join(&name.text))
+            {
+                self.reader.errors.push(Diagnostic::new(node.span, message));
+            }
+        }
+        for node in items(fields.take("patterns")) {
+            if let Some(name) = self.reader.text(node, "patterns")
+                && let Err(message) = self.add_patterns(&folder.join(&name.text))
+            {
+                self.reader.errors.push(Diagnostic::new(node.span, message));
+            }
+        }
+
+        if let Some(model) = fields.take("model").and_then(|node| self.reader.text(node, "model")) {
             let path = folder.join(&model.text);
-            let other =
-                parts.model.replace((path.clone(), model.span)).filter(|(other, _)| identity(other) != identity(&path));
-            reader.errors.extend(other.map(|(_, other)| differs("model", model.span, other)));
+            if let Some((other, place)) = &self.parts.model
+                && identity(other) != identity(&path)
+            {
+                self.reader.errors.push(differs("model", model.span, *place));
+            }
+            self.parts.model = Some((path, model.span));
         }
-        let signals = fields.take("signals");
-        for (name, kind) in reader.pairs_in(signals, "`signals`") {
-            parts.signals.get_or_insert_default().read(reader, name, kind);
+    }
+
+    fn add_contents(&mut self, mut fields: Fields<'_>) {
+        self.add_signals(fields.take("signals"));
+        if let Some(node) = fields.take("deadlocks") {
+            self.set_deadlocks(node);
         }
-        if let Some((_, model)) = parts.model.as_ref().filter(|_| parts.signals.is_some()) {
-            let error =
-                Diagnostic::new(signals.map_or(*model, |node| node.span), "`signals` is for catalogs without a model");
-            reader.errors.push(error.help("the model declares the names"));
+        for (name, body) in self.reader.pairs_in(fields.take("define"), "`define`") {
+            self.add_define(name, body);
         }
-        let policies = [("fail", Deadlocks::Fail), ("stutter", Deadlocks::Stutter), ("prune", Deadlocks::Prune)];
-        if let Some(node) = fields.take("deadlocks")
-            && let Some(policy) = reader.choice(node, "deadlocks", &policies)
+        self.parts.assumptions.extend_from_slice(items(fields.take("assume")));
+        self.parts.requirements.extend_from_slice(items(fields.take("requirements")));
+        self.reader.finish(fields, "a catalog");
+    }
+
+    fn add_signals(&mut self, signals: Option<&Node>) {
+        for (name, kind) in self.reader.pairs_in(signals, "`signals`") {
+            self.parts.signals.get_or_insert_default().read(self.reader, name, kind);
+        }
+
+        if self.parts.signals.is_some()
+            && let Some((_, model)) = self.parts.model
         {
-            let other = parts.deadlocks.replace((policy, node.span)).filter(|(other, _)| *other != policy);
-            reader.errors.extend(other.map(|(_, other)| differs("deadlocks", node.span, other)));
+            let span = signals.map_or(model, |node| node.span);
+            let error = Diagnostic::new(span, "`signals` is for catalogs without a model");
+            self.reader.errors.push(error.help("the model declares the names"));
         }
-        for (name, body) in reader.pairs_in(fields.take("define"), "`define`") {
-            match reader.name(name).map(|parsed| parsed.op().clone()) {
-                Some(Op::Name(text)) => {
-                    // A broken definition keeps its name, so that its uses are not reported too.
-                    let body = reader.expression(body, &text).unwrap_or(Expr::leaf(Op::Bool(true), body.span));
-                    parts.defines.push((Expr::leaf(Op::Name(text), name.span), body));
-                }
-                Some(_) => reader.errors.push(Diagnostic::new(name.span, "a definition needs a simple name")),
-                None => {}
-            }
-        }
-        parts.assumptions.extend_from_slice(fields.take("assume").map_or(&[], Node::items));
-        parts.requirements.extend_from_slice(fields.take("requirements").map_or(&[], Node::items));
-        reader.finish(fields, "a catalog");
-        Some(())
     }
 
-    fn include(&mut self, node: &Node, folder: &Path) -> Option<()> {
-        let path = folder.join(&self.reader.text(node, "include")?.text);
-        let outcome = match self.open.iter().position(|open| *open == identity(&path)) {
-            Some(first) => {
-                let names = self.open[first..]
-                    .iter()
-                    .chain([&path])
-                    .map(|file| file.file_name().unwrap_or_default().to_string_lossy());
-                Err(format!("these files include each other: {}", names.collect::<Vec<_>>().join(" -> ")))
-            }
-            None if self.open.len() > MAX_INCLUDE_DEPTH => {
-                Err(format!("includes can be nested at most {MAX_INCLUDE_DEPTH} deep"))
-            }
-            None if self.seen.contains(&identity(&path)) => Ok(None),
-            None => input::read_text(&path, self.sources).map(|file| match file {
-                Ok(file) => self.file(file),
-                Err(error) => self.reader.fail(*error),
-            }),
+    fn set_deadlocks(&mut self, node: &Node) {
+        let Some(policy) = self.reader.choice(node, "deadlocks", &POLICIES) else { return };
+        if let Some((other, place)) = self.parts.deadlocks
+            && other != policy
+        {
+            self.reader.errors.push(differs("deadlocks", node.span, place));
+        }
+        self.parts.deadlocks = Some((policy, node.span));
+    }
+
+    fn add_define(&mut self, name: &Text, body: &Node) {
+        let Some(parsed) = self.reader.name(name) else { return };
+        let Op::Name(text) = parsed.op() else {
+            self.reader.errors.push(Diagnostic::new(name.span, "a definition needs a simple name"));
+            return;
         };
-        outcome.unwrap_or_else(|message| self.reader.fail(Diagnostic::new(node.span, message)))
+
+        // A broken definition keeps its name, so that its uses are not reported too.
+        let body = self.reader.expression(body, text).unwrap_or(Expr::leaf(Op::Bool(true), body.span));
+        self.parts.defines.push((Expr::leaf(parsed.op().clone(), name.span), body));
     }
 
-    fn patterns(&mut self, node: &Node, folder: &Path) -> Option<()> {
-        let path = folder.join(&self.reader.text(node, "patterns")?.text);
-        let files = if path.is_dir() { files_in(&path, &["j2"]) } else { Ok(vec![path]) };
-        let outcome = files.and_then(|files| files.iter().try_for_each(|file| self.pattern(file)));
-        outcome.map_or_else(|message| self.reader.fail(Diagnostic::new(node.span, message)), Some)
-    }
-
-    fn pattern(&mut self, path: &Path) -> Result<(), String> {
-        if !self.seen.insert(identity(path)) {
+    fn include(&mut self, path: &Path) -> Result<(), String> {
+        let location = Location::of(path);
+        if let Some(first) = self.open.iter().position(|open| *open == location) {
+            let cycle = self.open[first..].iter().map(|open| open.file.as_path()).chain([path]);
+            let names: Vec<_> = cycle.map(|file| file.file_name().unwrap_or_default().to_string_lossy()).collect();
+            return Err(format!("these files include each other: {}", names.join(" -> ")));
+        }
+        if self.open.len() > MAX_INCLUDE_DEPTH {
+            return Err(format!("includes can be nested at most {MAX_INCLUDE_DEPTH} deep"));
+        }
+        if self.visited.contains(&location) {
             return Ok(());
         }
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let file = input::read_text(path, self.sources)?.map_err(Diagnostics::from);
-        match file.and_then(|file| Pattern::read(&name, self.sources.text(file), file)) {
-            Ok(pattern) if BUILT_IN.iter().chain(&self.parts.patterns).any(|known| known.name == pattern.name) => {
-                return Err(format!("there is already a pattern `{}`; rename `{}`", pattern.name, path.display()));
-            }
-            Ok(pattern) => self.parts.patterns.push(Arc::new(pattern)),
-            Err(errors) => self.reader.errors.extend(errors),
+
+        match input::read_text(path, self.sources)? {
+            Ok(file) => _ = self.read(file, path),
+            Err(error) => self.reader.errors.push(*error),
         }
+        Ok(())
+    }
+
+    /// Adds the pattern in a file, or all those in a folder.
+    fn add_patterns(&mut self, path: &Path) -> Result<(), String> {
+        if !path.is_dir() {
+            return self.add_pattern(path);
+        }
+        for file in files_in(path, &["j2"])? {
+            self.add_pattern(&file)?;
+        }
+        Ok(())
+    }
+
+    fn add_pattern(&mut self, path: &Path) -> Result<(), String> {
+        // A link gives the pattern its own name.
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        if !self.pattern_files.insert((name.to_string(), identity(path))) {
+            return Ok(());
+        }
+        self.files.insert(identity(path));
+
+        let file = input::read_text(path, self.sources)?.map_err(Diagnostics::from);
+        let pattern = file.and_then(|file| Pattern::read(&name, self.sources.text(file), file));
+        let Some(pattern) = self.reader.checked(pattern) else { return Ok(()) };
+        if BUILT_IN.iter().chain(&self.parts.patterns).any(|known| known.name == pattern.name) {
+            return Err(format!("there is already a pattern `{}`; rename `{}`", pattern.name, path.display()));
+        }
+        self.parts.patterns.push(Arc::new(pattern));
         Ok(())
     }
 }

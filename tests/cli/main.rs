@@ -7,6 +7,7 @@ mod catalogs;
 mod docs;
 mod drop_in;
 mod exports;
+mod files;
 mod language;
 mod layers;
 mod limits;

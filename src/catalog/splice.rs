@@ -118,7 +118,6 @@ impl<'a> Splicer<'a> {
 
     /// The letters or the placeholder that `text` starts with.
     fn part_at(&self, text: &'a str) -> Option<WordPart<'a>> {
-        let is_letter = |letter: char| letter.is_ascii_alphanumeric() || "_$#".contains(letter);
         match text.find(|letter| !is_letter(letter)).unwrap_or(text.len()) {
             0 => self.substitution_at(text).map(WordPart::Value),
             length => Some(WordPart::Letters(&text[..length])),
@@ -211,6 +210,11 @@ fn quoted_length(text: &str) -> Option<usize> {
     Some(text.strip_prefix('"')?.find('"')? + 2)
 }
 
+/// Whether a name can hold this anywhere but at its start. It can hold `-` too, which needs more care.
+fn is_letter(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || matches!(letter, '_' | '$' | '#')
+}
+
 fn is_numeric(text: &str) -> bool {
     text.starts_with(|letter: char| letter.is_ascii_digit())
 }
@@ -221,11 +225,18 @@ fn parsed(text: &str) -> Option<Expr> {
 
 /// Whether `text` is one keyword, one constant, or one name with its fields and indices, and nothing else.
 fn is_single(text: &str) -> bool {
+    // Keywords and plain names need no parse, which counts in a large family.
+    if text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.chars().all(|letter| is_letter(letter) || letter == '-')
+    {
+        return true;
+    }
+
     let is_atom = |expr: Expr| {
         matches!(expr.op(), Op::Name(_) | Op::Field(_) | Op::Index | Op::Int(_) | Op::Word(_))
             && expr.span().range() == (0..text.len())
     };
-    is_reserved(text) || parsed(text).is_some_and(is_atom)
+    parsed(text).is_some_and(is_atom)
 }
 
 fn resolves(text: &str, signature: &Arc<Signature>) -> bool {

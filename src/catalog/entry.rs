@@ -45,6 +45,25 @@ pub struct Forms<F> {
     pub are_independent: bool,
 }
 
+impl Forms<Formula> {
+    /// Its CTL form, if that demands something which `linear` does not.
+    pub fn branching(&self) -> Option<&Formula> {
+        let ctl = self.ctl.as_ref()?;
+        let is_own_demand = self.ltl.is_none() || self.are_independent;
+        if is_own_demand && ctl.linear().is_none() { Some(ctl) } else { None }
+    }
+}
+
+impl Forms<Expr> {
+    /// Whether `linear` has all that it demands.
+    pub fn is_linear(&self) -> bool {
+        match &self.ctl {
+            Some(ctl) if self.ltl.is_none() || self.are_independent => linear_reading(ctl).is_some(),
+            _ => true,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Body {
     Pattern {

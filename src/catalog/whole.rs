@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use specpat_engine::equivalence::linear_reading;
 use specpat_engine::model::{Model, Signature};
 use specpat_engine::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
 
@@ -141,7 +140,7 @@ impl Catalog {
             if entry.forms.ltl.is_none() {
                 let error = Diagnostic::new(entry.span, "an assumption picks out runs, which CTL cannot do");
                 errors.push(error.help("write it as a pattern with an LTL form, or under `ltl`"));
-            } else if entry.forms.are_independent && entry.forms.ctl.as_ref().and_then(linear_reading).is_none() {
+            } else if !entry.forms.is_linear() {
                 let message = "an assumption picks out runs, but the `ctl` of this one says more than single runs can";
                 errors.push(Diagnostic::new(entry.span, message).help("remove its `ctl`, or make that a requirement"));
             } else if entry.expect != Verdict::Holds {

@@ -78,6 +78,10 @@ impl Workspace {
             Body::Raw { .. } => Vec::new(),
         };
         notes.extend(why_no_ctl(entry));
+        if entry.forms.linear.is_some() && !entry.forms.is_linear() {
+            notes
+                .push("Its CTL form speaks of several runs at once, so these runs show its LTL form only.".to_string());
+        }
 
         let subject = subject(entry, Some(spec.signature()), &self.sources);
         Illustration {

@@ -55,14 +55,24 @@ impl Input {
 
         let items = BadInput::collect(catalog.entries().enumerate().map(|(position, entry)| {
             let is_assumed = position < catalog.assumptions.len();
-            let ltl = if !wants_ltl && !is_assumed {
+            let forms = &entry.forms;
+            let takes_linear = is_assumed || needs_linear;
+            let mut ltl = if !wants_ltl && !is_assumed {
                 None
-            } else if needs_linear {
-                entry.forms.linear.as_ref()
+            } else if takes_linear {
+                forms.linear.as_ref()
             } else {
-                entry.forms.ltl.as_ref()
+                forms.ltl.as_ref()
             };
-            let ctl = if wants_ctl { entry.forms.ctl.as_ref() } else { None };
+            let mut ctl = if wants_ctl { forms.ctl.as_ref() } else { None };
+
+            let ltl_says_all = ltl.is_some() && (!forms.are_independent || (takes_linear && forms.is_linear()));
+            let needs_ctl = ctl.is_some() && !ltl_says_all;
+            // A tool that could state just one of two forms gets neither, and so refuses the entry.
+            if needs_ctl && forms.are_independent && !tool_has_ctl {
+                ltl = None;
+                ctl = None;
+            }
 
             Ok(Item {
                 id: entry.id.clone(),
@@ -73,7 +83,7 @@ impl Input {
                 expect: entry.expect,
                 meaning: meaning(entry),
                 is_assumed,
-                needs_ctl: ctl.is_some() && (ltl.is_none() || entry.forms.are_independent),
+                needs_ctl,
                 ltl: expanded(ltl)?,
                 ctl: expanded(ctl)?,
             })

@@ -22,7 +22,7 @@ pub enum Standing {
         /// Whether the user asked for that to be a failure.
         is_denied: bool,
     },
-    /// It takes no part, since it demands nothing of a single run.
+    /// It is expected to fail, or no single run can settle it.
     LeftOut,
 }
 
@@ -74,7 +74,7 @@ impl Analyzed {
 pub enum Consistency {
     /// This run does.
     Witness(Box<Run>),
-    /// No run satisfies the entries with these ids. Without any one of them, the rest can be met.
+    /// The entries with these ids cannot all be met. Without any one of them, no conflict is found among the rest.
     Conflict(Vec<String>),
     /// The search was stopped.
     Unknown,

@@ -63,7 +63,7 @@ impl Formula {
     /// An LTL formula whose truth on every run implies this one: the linear reading, once "on some path" has become
     /// "on every path". A formula in LTL is its own.
     pub fn universal(&self) -> Option<Formula> {
-        self.sibling(Signed { formula: self.expr(), positive: true }.universal()).linear()
+        self.sibling(Signed::whole(self.expr()).universal()).linear()
     }
 }
 
@@ -78,28 +78,32 @@ pub fn erased(ctl: &Expr) -> Expr {
 /// The formula is linear if all of these are met. `None` if the induction does not cover it.
 pub fn obligations(ctl: &Expr) -> Option<Vec<Obligation>> {
     let mut found = Vec::new();
-    Signed { formula: ctl, positive: true }.collect(&mut found)?;
+    Signed::whole(ctl).collect(&mut found)?;
     Some(found)
 }
 
 /// A CTL formula or its negation, which stands in for pushing the negations down.
 #[derive(Clone, Copy)]
-struct Signed<'a> {
-    formula: &'a Expr,
-    positive: bool,
+pub struct Signed<'a> {
+    pub formula: &'a Expr,
+    pub positive: bool,
 }
 
 impl<'a> Signed<'a> {
-    fn operand(self, position: usize) -> Signed<'a> {
+    pub fn whole(formula: &'a Expr) -> Signed<'a> {
+        Signed { formula, positive: true }
+    }
+
+    pub fn operand(self, position: usize) -> Signed<'a> {
         let positive = self.positive != self.formula.op().negates(position);
         Signed { formula: &self.formula.args()[position], positive }
     }
 
-    fn operands(self) -> impl Iterator<Item = Signed<'a>> {
+    pub fn operands(self) -> impl Iterator<Item = Signed<'a>> {
         (0..self.formula.args().len()).map(move |position| self.operand(position))
     }
 
-    fn erased(self) -> Expr {
+    pub fn erased(self) -> Expr {
         let ltl = erased(self.formula);
         if self.positive { ltl } else { ltl.negated() }
     }
@@ -120,7 +124,7 @@ impl<'a> Signed<'a> {
     }
 
     /// The quantifier that means "on every path" under this sign.
-    fn universal_quantifier(self) -> Quantifier {
+    pub fn universal_quantifier(self) -> Quantifier {
         if self.positive { Quantifier::All } else { Quantifier::Exists }
     }
 

@@ -8,6 +8,7 @@
 //!
 //! A pair that is neither proved nor told apart is undecided.
 
+mod consequences;
 mod form;
 mod labelling;
 mod linear;
@@ -21,6 +22,7 @@ mod tests;
 mod timers;
 mod witness;
 
+pub use self::consequences::Consequences;
 pub use self::linear::linear_reading;
 pub use self::prover::{Agreement, Comparisons, compare};
 pub use self::templates::compare_templates;

@@ -239,7 +239,7 @@ fn label(result: View<'_>, rule: &str) -> String {
 fn is_explained(result: View<'_>) -> bool {
     let is_notable = match result {
         View::Analyze(result) => result.standing == Some(Standing::LeftOut),
-        View::Diff(result) => matches!(result.change, Some(Change::Stronger | Change::Weaker | Change::Incomparable)),
+        View::Diff(result) => result.change != Some(Change::Unchanged),
         View::Crosscheck(result) => result.agreement == Some(Agreement::LtlOnly),
         View::Verify(_) | View::Check(_) | View::Undecided(_) => false,
     };

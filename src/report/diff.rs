@@ -6,16 +6,20 @@ use super::run::Run;
 use super::status::{Status, undecided_because};
 use super::subject::Subject;
 
-/// The list of a catalog that an entry is in.
+/// The part of a catalog that is compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum EntryKind {
-    /// It is under `assume`.
+pub enum ComparedKind {
+    /// An entry under `assume`.
     Assumption,
-    /// It is under `requirements`.
+    /// An entry under `requirements`.
     Requirement,
+    /// The setting `deadlocks`.
+    Deadlocks,
+    /// The values that a signal can take.
+    Signal,
 }
 
-/// How the meaning of an entry has changed.
+/// How the meaning of an entry has changed. A setting or a signal is stronger if it leaves more to be judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     /// Both versions accept the same runs.
@@ -32,16 +36,16 @@ pub enum Change {
     Removed,
 }
 
-/// An entry, compared between two versions of its catalog.
+/// An entry, a setting or a signal, compared between two versions of its catalog.
 #[derive(Clone, Debug)]
 pub struct Compared {
-    /// The latest version of the entry.
+    /// Its latest version.
     pub subject: Subject,
-    /// Whether it is an assumption or a requirement.
-    pub kind: EntryKind,
+    /// What it is.
+    pub kind: ComparedKind,
     /// How it has changed, or `None` if that is unknown.
     pub change: Option<Change>,
-    /// Whether the user allows this kind of change.
+    /// Whether the user allows what this change does to the catalog.
     pub is_allowed: bool,
     /// What it was before, or why the change is unknown.
     pub reason: Option<String>,
@@ -53,7 +57,7 @@ pub struct Compared {
 
 impl Compared {
     /// A result that is still unknown.
-    pub fn new(subject: Subject, kind: EntryKind) -> Compared {
+    pub fn new(subject: Subject, kind: ComparedKind) -> Compared {
         Compared { subject, kind, change: None, is_allowed: false, reason: None, trace: None, converse: None }
     }
 

@@ -39,7 +39,7 @@ pub use self::analyze::{AnalyzeOverall, Analyzed, Consistency, Standing};
 pub use self::check::{Answer, CheckOverall, CheckedProperty, PropertyKind};
 pub(crate) use self::column::{Cell, Column};
 pub use self::crosscheck::{Agreement, Crosschecked};
-pub use self::diff::{Change, Compared, EntryKind};
+pub use self::diff::{Change, Compared, ComparedKind};
 pub use self::finding::Finding;
 pub(crate) use self::finding::View;
 pub use self::illustration::Illustration;

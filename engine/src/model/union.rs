@@ -90,13 +90,14 @@ impl Union {
         }
 
         // Definitions with the same body become one, so that formulas which are written alike come out equal.
+        // None is left as design: those that the formulas read are free by now, and the others may merge with a fact.
         let mut signature = Arc::unwrap_or_clone(builder.build()?);
         let mut by_body = FxHashMap::default();
         for side in &mut sides {
             for define in &side.source.signature().clone().defines {
                 let body = side.expr(&define.body);
                 let id = *by_body.entry(body.clone()).or_insert_with(|| {
-                    signature.defines.push(Define { body, ..define.clone() });
+                    signature.defines.push(Define { body, is_design: false, ..define.clone() });
                     DefineId(signature.defines.len() as u32 - 1)
                 });
                 side.defines.push(id);

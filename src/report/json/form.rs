@@ -93,7 +93,7 @@ pub(crate) enum Word {
     Removed,
 }
 
-/// The kind of a property, or the sign that `diff` puts on an assumption.
+/// The kind of a property, or of what `diff` compares beside requirements.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Kind {
@@ -103,6 +103,8 @@ pub(super) enum Kind {
     Psl,
     Invar,
     Assumption,
+    Deadlocks,
+    Signal,
 }
 
 /// The value of a COMPUTE.

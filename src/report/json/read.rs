@@ -9,7 +9,7 @@ use super::write::{expected_of, value_of, verdict_of};
 use crate::report::analyze::{Analyzed, Consistency, Standing};
 use crate::report::check::{Answer, CheckedProperty, PropertyKind};
 use crate::report::crosscheck::{Agreement, Crosschecked};
-use crate::report::diff::{Change, Compared, EntryKind};
+use crate::report::diff::{Change, Compared, ComparedKind};
 use crate::report::finding::Finding;
 use crate::report::merged::{MergeOverall, Merged, Undecided};
 use crate::report::shard::Shard;
@@ -143,11 +143,11 @@ fn result(record: Record<'_>) -> Merged {
         return Merged::Check(CheckedProperty { subject, kind, answer, reason, trace });
     }
 
-    let is_assumption = matches!(record.kind, Some(Kind::Assumption));
-    if is_assumption || found.change().is_some() {
+    let compared_kind = record.kind.and_then(compared_kind);
+    if compared_kind.is_some() || found.change().is_some() {
         return Merged::Diff(Compared {
             subject,
-            kind: if is_assumption { EntryKind::Assumption } else { EntryKind::Requirement },
+            kind: compared_kind.unwrap_or(ComparedKind::Requirement),
             change: found.change(),
             is_allowed: record.expected.is_some(),
             reason,
@@ -174,7 +174,16 @@ fn property_kind(kind: Kind) -> Option<PropertyKind> {
         Kind::Ltl => Some(PropertyKind::Ltl),
         Kind::Psl => Some(PropertyKind::Psl),
         Kind::Invar => Some(PropertyKind::Invariant),
-        Kind::Assumption => None,
+        Kind::Assumption | Kind::Deadlocks | Kind::Signal => None,
+    }
+}
+
+fn compared_kind(kind: Kind) -> Option<ComparedKind> {
+    match kind {
+        Kind::Assumption => Some(ComparedKind::Assumption),
+        Kind::Deadlocks => Some(ComparedKind::Deadlocks),
+        Kind::Signal => Some(ComparedKind::Signal),
+        Kind::Ctl | Kind::Compute | Kind::Ltl | Kind::Psl | Kind::Invar => None,
     }
 }
 

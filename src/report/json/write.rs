@@ -9,7 +9,7 @@ use super::form::{Computed, ConsistencyFields, Document, FORMAT_VERSION, Kind, R
 use crate::report::analyze::{Consistency, Standing};
 use crate::report::check::{Answer, CheckedProperty, PropertyKind};
 use crate::report::crosscheck::Agreement;
-use crate::report::diff::{Change, EntryKind};
+use crate::report::diff::{Change, ComparedKind};
 use crate::report::finding::View;
 use crate::report::status::Status;
 use crate::report::verdict::Verdict;
@@ -117,8 +117,10 @@ fn kind_of(result: View<'_>) -> Option<Kind> {
             PropertyKind::Invariant => Kind::Invar,
         }),
         View::Diff(result) => match result.kind {
-            EntryKind::Assumption => Some(Kind::Assumption),
-            EntryKind::Requirement => None,
+            ComparedKind::Assumption => Some(Kind::Assumption),
+            ComparedKind::Deadlocks => Some(Kind::Deadlocks),
+            ComparedKind::Signal => Some(Kind::Signal),
+            ComparedKind::Requirement => None,
         },
         View::Verify(_) | View::Analyze(_) | View::Crosscheck(_) | View::Undecided(_) => None,
     }

@@ -1,5 +1,9 @@
 //! `analyze` and `diff`.
 
+mod comparisons;
+mod formulas;
+mod weakening;
+
 use proptest::{prop_assert_eq, prop_assert_ne};
 use serde_json::{Value, json};
 

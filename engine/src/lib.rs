@@ -51,11 +51,11 @@ mod tuning;
 pub use budget::{Searched, Stop};
 pub use check::{
     Budget, ByFormula, Checker, DeadEnd, DeadEnds, EngineStatistics, Error, Examination, Health, Method, Move, Options,
-    Progress, Query, Reachable, Semantics, Stepper, Verdict,
+    Progress, Query, Reachable, Semantics, Stepper, Trap, Verdict,
 };
 pub use ltl_solver::{Claim, Example, FormulaId, LtlSolver, Pool, Satisfied};
 pub use num_bigint::BigUint;
-pub use replay::{Counterexample, Timeline};
+pub use replay::{Counterexample, Ending, Timeline};
 pub use search::{Distance, Engine};
 pub use temporal::{Buchi, BuchiState};
 pub use tuning::Tuning;

@@ -43,15 +43,19 @@ impl Vocabulary<'_> {
         let logic = if reach == Reach::Nowhere { Logic::Ctl } else { Logic::Ltl };
         let inlined = self.defines.inlined(&written)?;
 
-        let mut errors: Vec<Diagnostic> = inlined.parts().filter_map(|part| misplaced(part, reach)).collect();
+        // With no signature to hold the definitions, only writing them out shows what the condition reads.
+        let whole = match self.declarations {
+            Declarations::Missing => self.defines.written_out(&inlined),
+            Declarations::Known(_) | Declarations::Broken => inlined.clone(),
+        };
+        let mut errors: Vec<Diagnostic> = whole.parts().filter_map(|part| misplaced(part, reach)).collect();
         if let Declarations::Missing = self.declarations {
             slips::misspelt_truths(&inlined, &mut errors);
         }
         Diagnostics::from(errors).or(())?;
 
         let mut typed = None;
-        let mut is_about_state =
-            !inlined.is_temporal() && !inlined.has_edge() && !inlined.any(&|op| *op == Op::NextState);
+        let mut is_about_state = !whole.is_temporal() && !whole.has_edge() && !whole.any(&|op| *op == Op::NextState);
         if let Declarations::Known(signature) = self.declarations {
             let formula = signature.formula(&inlined, logic)?;
             let mut errors = Vec::new();
@@ -96,6 +100,7 @@ fn misplaced(part: &Expr, reach: Reach) -> Option<Diagnostic> {
         (Op::Edge(_), Reach::Nowhere) => {
             ("CTL cannot look at the step before", "use a pattern with an LTL form, or `ltl`")
         }
+        (Op::NextState, Reach::Nowhere) => ("CTL cannot use `next`", "use `EX` or `AX`, or a pattern with an LTL form"),
         (Op::Temporal(found), Reach::Past) if !found.modality.is_past() => return Some(looks_past_the_end(part)),
         (Op::NextState, Reach::Past) => return Some(looks_past_the_end(part)),
         _ => return None,

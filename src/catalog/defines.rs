@@ -136,6 +136,11 @@ impl Defines {
         self.within_limit(expr, Which::All)
     }
 
+    /// As [`Defines::expanded`], of any size. Its subtrees are shared, so it can be searched but not printed.
+    pub fn written_out(&self, expr: &Expr) -> Expr {
+        self.write_out(expr, Which::All).expr
+    }
+
     /// `expr` with only the definitions written out that no signature can hold.
     pub fn inlined(&self, expr: &Expr) -> Checked<Expr> {
         self.within_limit(expr, Which::Temporal)

@@ -48,7 +48,8 @@ impl Workspace {
         };
         faults.start();
         faults.dead_end("As in NuSMV, CTL and LTL properties ignore the runs that end this way.");
-        faults.runs(Vec::new());
+        faults.trap("As in NuSMV, CTL and LTL properties ignore the runs that go there.", &[]);
+        faults.runs(&[]);
 
         let outcomes = checker.check(&queries);
         for (number, property) in properties.iter().enumerate() {

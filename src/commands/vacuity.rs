@@ -23,7 +23,7 @@ pub fn judge(
     }
 
     let premises = holding.iter().flat_map(|(requirement, _)| requirement.premises());
-    let is_tested = checker.can_fail(premises.map(|premise| &queries[&premise.untested]));
+    let is_tested = checker.can_fail_on_whole_runs(premises.map(|premise| &queries[&premise.untested]));
 
     let mut untested = Vec::new();
     for (requirement, result) in holding {
@@ -48,7 +48,7 @@ fn leave_open(result: &mut Verified, stop: &Stop) {
 fn explain(checker: &mut Checker, untested: Vec<(&Requirement, &Premise, &mut Verified)>) {
     let needed = untested.iter().flat_map(|(requirement, ..)| needed_conditions(requirement));
     let absences: Vec<Formula> = needed.map(|(condition, _)| condition.formula.never()).collect();
-    let occurs = checker.prepare(&absences).ok().map(|queries| checker.can_fail(&queries));
+    let occurs = checker.prepare(&absences).ok().map(|queries| checker.can_fail_on_whole_runs(&queries));
     let never_holds = |formula: &Formula| occurs.as_ref().is_some_and(|occurs| occurs[&formula.never()] == Ok(false));
 
     for (requirement, premise, result) in untested {

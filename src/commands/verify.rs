@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use specpat_engine::model::{Formula, Logic, Model};
 use specpat_engine::source::{Diagnostic, Sources};
 use specpat_engine::{
-    ByFormula, Checker, DeadEnds, Error, Examination, Health, Options, Query, Semantics, Stop, Verdict as Outcome,
+    ByFormula, Checker, DeadEnds, Ending, Error, Examination, Health, Options, Query, Semantics, Stop,
+    Verdict as Outcome,
 };
 
 use super::examples::wrong_examples;
@@ -16,7 +17,7 @@ use crate::input::BadInput;
 use crate::report::{Problem, Report, Shard, Verdict, Verified};
 use crate::spec::{Requirement, Spec};
 use crate::words::evidence::{self, Evidence};
-use crate::words::health::HealthReport;
+use crate::words::health::{HealthReport, why_it_counts};
 use crate::words::subject::{quote, subject};
 
 /// The requirements that are checked at a time, which bounds the memory that their raw traces take.
@@ -148,6 +149,16 @@ impl<'a> Verification<'a> {
     }
 }
 
+/// Which runs count for a catalog.
+pub(super) fn semantics(spec: &Spec, deadlocks: Deadlocks) -> Semantics {
+    let dead_ends = match deadlocks {
+        Deadlocks::Fail | Deadlocks::Stutter => DeadEnds::Repeat,
+        Deadlocks::Prune => DeadEnds::Drop,
+    };
+    let linear = |assumption: &Requirement| assumption.forms().linear.clone().expect("an assumption has an LTL form");
+    Semantics { dead_ends, assumptions: spec.assumptions().iter().map(linear).collect() }
+}
+
 fn encode(
     model: Model,
     spec: &Spec,
@@ -155,13 +166,7 @@ fn encode(
     cross_check: bool,
     options: &Options,
 ) -> Result<(Checker, ByFormula<Query>), Error> {
-    let dead_ends = match deadlocks {
-        Deadlocks::Fail | Deadlocks::Stutter => DeadEnds::Repeat,
-        Deadlocks::Prune => DeadEnds::Drop,
-    };
-    let assumptions = spec.assumptions().iter().filter_map(|assumption| assumption.forms().ltl.clone()).collect();
-    let semantics = Semantics { dead_ends, assumptions };
-    let mut checker = Checker::new(model, Options { semantics, ..options.clone() })?;
+    let mut checker = Checker::new(model, Options { semantics: semantics(spec, deadlocks), ..options.clone() })?;
 
     let mut formulas = Vec::new();
     for requirement in spec.requirements() {
@@ -173,21 +178,25 @@ fn encode(
 }
 
 fn report_health(mut faults: HealthReport<'_, Verified>, deadlocks: Deadlocks, spec: &Spec) {
+    let assumptions: Vec<_> =
+        spec.assumptions().iter().map(|assumption| quote(assumption.entry(), faults.sources)).collect();
     faults.start();
-    match (deadlocks, &faults.health.dead_end) {
-        (Deadlocks::Stutter, _) | (_, None | Some(Ok(None))) => {}
-        (Deadlocks::Fail, _) => faults.dead_end(
-            "The requirements were judged as if it stayed there forever. \
-             If stopping is intended, add `deadlocks: stutter` to the catalog.",
-        ),
-        (Deadlocks::Prune, Some(found)) => {
-            let verb = if found.is_ok() { "were" } else { "may have been" };
-            let note = format!("Runs of {} that end in a dead end {verb} dropped (`deadlocks: prune`).", faults.file);
-            faults.report.notes.push(note);
+    match deadlocks {
+        Deadlocks::Fail => {
+            faults.dead_end(
+                "The requirements were judged as if it stayed there forever. \
+                 If stopping is intended, add `deadlocks: stutter` to the catalog.",
+            );
+            faults.trap(
+                "The requirements were judged on those runs too. \
+                 If that is intended, add `deadlocks: stutter` to the catalog.",
+                &assumptions,
+            );
         }
+        Deadlocks::Stutter => {}
+        Deadlocks::Prune => faults.dropped_runs(),
     }
-    let assumptions = spec.assumptions().iter().map(|assumption| quote(assumption.entry(), faults.sources)).collect();
-    faults.runs(assumptions);
+    faults.runs(&assumptions);
 }
 
 fn judge(
@@ -232,7 +241,9 @@ fn record(result: &mut Verified, requirement: &Requirement, outcomes: &[(&Formul
         }
         return;
     };
-    if has_holding_form && !requirement.forms().are_independent {
+    // Two forms that agree on every infinite run may differ in when their failure is certain.
+    let is_cut_short = matches!(found.ending(), Ending::CutShort(_));
+    if has_holding_form && !is_cut_short && !requirement.forms().are_independent {
         return result.give_up(&Stop::Internal("the LTL and the CTL form disagree on this model".to_string()));
     }
 
@@ -240,8 +251,11 @@ fn record(result: &mut Verified, requirement: &Requirement, outcomes: &[(&Formul
     result.verdict = Some(Verdict::Fails);
     result.trace = Some(run);
     result.reason = reason;
-    if has_holding_form {
+    if has_holding_form && !is_cut_short {
         let logic = if formula.logic() == Logic::Ltl { "ltl" } else { "ctl" };
         result.reason = Some(format!("Only its `{logic}` form fails, so its two forms do not say the same."));
+    }
+    if let Some(remark) = why_it_counts(found.ending()) {
+        result.reason = Some(result.reason.take().map_or(remark.to_string(), |reason| format!("{reason} {remark}")));
     }
 }

@@ -149,6 +149,7 @@ impl<'a> Item<'a> {
     fn of_problem(problem: &'a Problem, shows_all: bool) -> Item<'a> {
         let (label, lead) = match problem.kind {
             ProblemKind::NoInitialState => ("no initial state", "Every start is ruled out by"),
+            ProblemKind::Trap => ("trap", "A run has to meet"),
             ProblemKind::NoFairPath => ("no fair run", "A run has to meet"),
             ProblemKind::Deadlock => ("deadlock", "The next step is blocked by"),
             ProblemKind::WrongExample => ("wrong example", ""),

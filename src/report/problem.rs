@@ -15,6 +15,8 @@ pub enum ProblemKind {
     NoFairPath,
     /// A reachable state has no successor.
     Deadlock,
+    /// A run can go on forever where the fairness constraints and the assumptions can no longer be met.
+    Trap,
     /// An entry does not accept or reject a run as it says.
     WrongExample,
     /// No run satisfies some entries together.

@@ -150,6 +150,13 @@ impl Interpreter {
                  CTL and LTL properties ignore the runs that end so; `specpat check` shows one."
             ));
         }
+        if let Some(trap) = health.known_trap() {
+            let steps = trap.run.trace().moves();
+            warn(format!(
+                "after {steps} step(s) the model can be where no run is fair any more. \
+                 CTL and LTL properties ignore the runs that go there; `specpat check` shows one."
+            ));
+        }
         if health.has_run == Some(Ok(false)) {
             warn("the model has no infinite fair run, so every CTL and LTL property holds.");
         }

@@ -2,7 +2,7 @@
 
 use specpat_engine::model::Model;
 use specpat_engine::source::{Sources, Span};
-use specpat_engine::{Health, Stop};
+use specpat_engine::{Ending, Health, Stop};
 
 use crate::report::{Finding, Problem, ProblemKind, Quote, Report, Run};
 
@@ -42,14 +42,49 @@ impl<R: Finding> HealthReport<'_, R> {
         }
     }
 
-    pub fn runs(&mut self, assumptions: Vec<Quote>) {
+    /// `consequence` says what became of the runs that enter a trap.
+    pub fn trap(&mut self, consequence: &str, assumptions: &[Quote]) {
+        match &self.health.trap {
+            None | Some(Ok(None)) => {}
+            Some(Ok(Some(trap))) => {
+                let unmet = if assumptions.is_empty() {
+                    "fairness constraints"
+                } else {
+                    "fairness constraints and assumptions"
+                };
+                let message = format!(
+                    "The model can get trapped: from the last state of this run it can go on forever, \
+                     but no longer meet all the {unmet}. {consequence}"
+                );
+                let run = Run::new(trap.run.trace());
+                self.problem(ProblemKind::Trap, &message, Some(run), self.demands_on_runs(assumptions));
+            }
+            // That it is unknown whether any run is fair says as much.
+            Some(Err(_)) if matches!(self.health.has_run, Some(Err(_))) => {}
+            Some(Err(stop)) => self.undecided("can get trapped", stop),
+        }
+    }
+
+    /// Says which runs `deadlocks: prune` has kept from being judged.
+    pub fn dropped_runs(&mut self) {
+        let dead_end = self.health.dead_end.as_ref().map(|found| found.as_ref().map(Option::is_some));
+        let trap = self.health.trap.as_ref().map(|found| found.as_ref().map(Option::is_some));
+        for (found, runs) in [(dead_end, "end in a dead end"), (trap, "enter a trap")] {
+            let verb = match found {
+                None | Some(Ok(false)) => continue,
+                Some(Ok(true)) => "were",
+                Some(Err(_)) => "may have been",
+            };
+            self.report.notes.push(format!("Runs of {} that {runs} {verb} dropped (`deadlocks: prune`).", self.file));
+        }
+    }
+
+    pub fn runs(&mut self, assumptions: &[Quote]) {
         match &self.health.has_run {
             None | Some(Ok(true)) => {}
             Some(Ok(false)) if self.health.lacks_start() => {}
             Some(Ok(false)) => {
-                let fairness: Vec<Span> = self.model.fairness_conditions().map(|condition| condition.span()).collect();
-                let mut constraints = self.quotes(&fairness);
-                constraints.extend(assumptions);
+                let constraints = self.demands_on_runs(assumptions);
                 let message = if constraints.is_empty() {
                     "Every run ends in a dead end, so none is left to judge."
                 } else {
@@ -59,6 +94,12 @@ impl<R: Finding> HealthReport<'_, R> {
             }
             Some(Err(stop)) => self.undecided("has a fair run", stop),
         }
+    }
+
+    /// The fairness constraints, then the assumptions.
+    fn demands_on_runs(&self, assumptions: &[Quote]) -> Vec<Quote> {
+        let fairness: Vec<Span> = self.model.fairness_conditions().map(|condition| condition.span()).collect();
+        [&self.quotes(&fairness), assumptions].concat()
     }
 
     fn quotes(&self, spans: &[Span]) -> Vec<Quote> {
@@ -72,5 +113,16 @@ impl<R: Finding> HealthReport<'_, R> {
 
     fn undecided(&mut self, question: &str, stop: &Stop) {
         self.report.undecided.push(format!("Whether {} {question} is unknown: {stop}.", self.file));
+    }
+}
+
+/// A sentence for a failing run that a reader might think does not count.
+pub fn why_it_counts(ending: Ending) -> Option<&'static str> {
+    match ending {
+        Ending::Fair | Ending::DeadEnd(_) => None,
+        Ending::Trap => {
+            Some("The run enters a trap, where it is excused from fairness and from what assumptions wait for.")
+        }
+        Ending::CutShort(_) => Some("Every way on from there breaks an assumption, but only after this failure."),
     }
 }

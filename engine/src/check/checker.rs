@@ -7,17 +7,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::circuit::Circuit;
 use super::faults;
-use super::health::{self, DeadEnd, Examination, Health};
-use super::options::{Budget, DeadEnds, Method, Options};
+use super::health::{Examination, Health};
+use super::options::{Budget, Method, Options};
 use super::query::{ByFormula, Error, Lowered, Query, Verdict};
 use super::race::EngineStatistics;
-use super::runs::{Runs, dead_ends};
+use super::runs::dead_ends;
 use super::searcher::{Searcher, wrong_question};
+use super::semantics::{OWN, RunSets, RunsId};
 use super::step::Stepper;
 use crate::budget::{Searched, Stop};
-use crate::circuit::{BitTrace, LeafKind, PathId};
+use crate::circuit::{BitTrace, LeafKind};
 use crate::model::{Formula, Logic, Model, Value};
-use crate::replay::{Counterexample, Rejection, Replay};
+use crate::replay::{Counterexample, Ending, Rejection, Replay};
 use crate::sat::{Sat, Solver};
 use crate::search::{self, Answer, Engine, Evidence};
 use crate::source::Diagnostic;
@@ -38,18 +39,19 @@ pub struct Reachable {
 /// Its methods may be called in any order, and give the same answers. What one search learns speeds up the next.
 pub struct Checker {
     id: u64,
-    searcher: Searcher,
+    runs: RunSets,
     budget: Budget,
     method: Method,
-    dead_ends: DeadEnds,
-    assumptions: Vec<PathId>,
-    /// The runs of the model as it is written.
-    own: Runs,
-    /// The runs that count, once they have been needed. The inner `None` says that they are `own`.
-    judged: Option<Searched<Option<Runs>>>,
-    /// The outcome of the search for a dead end, once it is decided.
-    dead_end: Option<Option<DeadEnd>>,
     replay: Replay,
+}
+
+/// What the engines say about one query.
+#[derive(Clone)]
+struct Found {
+    answer: Answer,
+    engine: Engine,
+    /// The runs that the answer is about.
+    runs: RunsId,
 }
 
 impl Checker {
@@ -63,37 +65,37 @@ impl Checker {
 
         let mut assumptions = Vec::new();
         for formula in &semantics.assumptions {
-            let Lowered::Ltl { holds, .. } = circuit.lower(formula, &budget)? else {
+            if formula.logic() != Logic::Ltl {
                 return Err(Error::Invalid(Diagnostic::new(formula.span(), "an assumption must be in LTL").into()));
-            };
-            assumptions.push(holds);
+            }
+            assumptions.push(circuit.watch(formula, &budget)?);
         }
         circuit.rule_out_faults(&budget)?;
 
         Ok(Checker {
             id: CHECKERS.fetch_add(1, Ordering::Relaxed),
-            own: Runs::of(&circuit),
-            searcher: Searcher::new(circuit, tuning),
+            runs: RunSets::new(
+                Searcher::new(circuit, tuning),
+                semantics.dead_ends,
+                assumptions,
+                method.complete_engine(),
+            ),
             budget,
             method,
-            dead_ends: semantics.dead_ends,
-            assumptions,
-            judged: None,
-            dead_end: None,
             replay: Replay::assuming(semantics.assumptions),
         })
     }
 
     /// The model.
     pub fn model(&self) -> &Model {
-        &self.searcher.circuit.model
+        &self.runs.searcher.circuit.model
     }
 
     /// Encodes formulas over the model's signature, and refuses those with a condition that can be without a value.
     ///
     /// Preparing many before the first search lets the checker share its work among them.
     pub fn prepare<'a>(&mut self, formulas: impl IntoIterator<Item = &'a Formula>) -> Result<ByFormula<Query>, Error> {
-        let circuit = &mut self.searcher.circuit;
+        let circuit = &mut self.runs.searcher.circuit;
         let mut queries = Vec::new();
         for formula in formulas {
             let lowered = circuit.lower(formula, &self.budget)?;
@@ -101,7 +103,7 @@ impl Checker {
         }
         circuit.rule_out_faults(&self.budget)?;
 
-        self.searcher.expected.extend(queries.iter().map(|query| query.lowered));
+        self.runs.searcher.expected.extend(queries.iter().map(|query| query.lowered));
         Ok(queries.into_iter().map(|query| (query.formula.clone(), query)).collect())
     }
 
@@ -118,7 +120,8 @@ impl Checker {
         let mut needing_loop = Vec::new();
         for (query, answer) in self.search(&queries, Evidence::Prefix, method.engine) {
             let (verdict, is_too_short) = self.confirmed(query, answer);
-            let lacks_loop = matches!(&verdict, Verdict::Fails(found) if found.trace().loop_start.is_none());
+            let lacks_loop = matches!(&verdict, Verdict::Fails(found)
+                if found.trace().loop_start.is_none() && !matches!(found.ending(), Ending::CutShort(_)));
             if is_too_short || (method.always_loop && lacks_loop && query.formula.logic() == Logic::Ltl) {
                 needing_loop.push(query);
             }
@@ -137,36 +140,39 @@ impl Checker {
     /// Whether each query is false, without the cost of showing why.
     pub fn can_fail<'a>(&mut self, queries: impl IntoIterator<Item = &'a Query>) -> ByFormula<Searched<bool>> {
         let queries: Vec<&Query> = queries.into_iter().collect();
-        let mut answers = FxHashMap::default();
-        for (query, answer) in self.search(&queries, Evidence::Nothing, self.method.engine) {
-            answers.insert(&query.formula, answer.map(|(answer, _)| matches!(answer, Answer::Yes(_))));
-        }
-        queries.iter().map(|query| (query.formula.clone(), answers[&query.formula].clone())).collect()
+        let found = self.search(&queries, Evidence::Nothing, self.method.engine);
+        as_failures(&queries, found)
+    }
+
+    /// As [`can_fail`](Checker::can_fail), without the finite runs from which every way on breaks an assumption.
+    /// What happens only on those puts nothing to the test that takes longer.
+    pub fn can_fail_on_whole_runs<'a>(
+        &mut self,
+        queries: impl IntoIterator<Item = &'a Query>,
+    ) -> ByFormula<Searched<bool>> {
+        let queries: Vec<&Query> = queries.into_iter().collect();
+        let found = self.search_infinite(&queries, Evidence::Nothing, self.method.engine);
+        as_failures(&queries, found)
     }
 
     /// Looks for the faults that would make formulas hold for the wrong reason.
     pub fn health(&mut self, level: Examination) -> Health {
-        self.health_within(level, &self.budget.clone())
+        examine(&mut self.runs, level, &self.budget)
     }
 
     /// As [`health`](Checker::health), within another budget than the checker's own.
     pub fn health_within(&mut self, level: Examination, budget: &Budget) -> Health {
-        let missing_start = health::missing_start(&mut self.searcher.circuit, budget);
-        let mut health = Health { missing_start, dead_end: None, has_run: None };
-        if level >= Examination::DeadEnds {
-            health.dead_end = Some(self.dead_end(budget));
-        }
-        if level >= Examination::Runs {
-            health.has_run = Some(if health.lacks_start() { Ok(false) } else { self.has_run(budget) });
-        }
+        let health = examine(&mut self.runs, level, budget);
+        self.runs.forget_what_is_undecided();
         health
     }
 
     /// Counts the reachable states of the model as it is written, whatever the assumptions say.
     pub fn reachable(&mut self, diameter: bool) -> Searched<Reachable> {
-        let latches = self.searcher.circuit.simplified.latches.len();
-        let task = self.searcher.planner(&mut self.own).plan_count(latches, diameter);
-        match self.searcher.run_one(task, self.method.complete_engine(), &self.budget)? {
+        let latches = self.runs.searcher.circuit.simplified.latches.len();
+        let (searcher, own) = self.runs.get(OWN);
+        let task = searcher.planner(own).plan_count(latches, diameter);
+        match searcher.run_one(task, self.method.complete_engine(), &self.budget)? {
             Answer::Count { states, diameter } => Ok(Reachable { states, diameter }),
             Answer::No | Answer::Yes(_) | Answer::Distance(_) => Err(wrong_question()),
         }
@@ -174,7 +180,7 @@ impl Checker {
 
     /// A state with no successor, reachable or not.
     pub fn any_dead_end(&mut self) -> Searched<Option<Vec<Value>>> {
-        let Circuit { aig, encoded, encoder, .. } = &mut self.searcher.circuit;
+        let Circuit { aig, encoded, encoder, .. } = &mut self.runs.searcher.circuit;
         let meter = self.budget.meter();
         let dead = dead_ends(aig, encoded, &meter)?;
 
@@ -188,34 +194,43 @@ impl Checker {
 
     /// Takes single steps of the model. With a seed it picks them at random.
     pub fn stepper(&mut self, seed: Option<u64>) -> Stepper<'_> {
-        Stepper::new(&mut self.searcher.circuit, &self.budget, seed)
+        Stepper::new(&mut self.runs.searcher.circuit, &self.budget, seed)
     }
 
     /// The query as a binary AIGER file, whose output can become true exactly if the query fails.
     pub fn aiger(&mut self, query: &Query) -> Searched<Vec<u8>> {
         let lowered = self.lowered(query);
-        let (searcher, runs) = self.judged()?;
+        let (runs, doubt) = self.runs.infinite(&self.budget)?;
+        if let Some(stop) = doubt {
+            return Err(stop);
+        }
+        if self.runs.finite(&self.budget)?.is_some() {
+            return Err(Stop::Unsupported("one circuit cannot have both the infinite and the finite runs that count"));
+        }
+
+        let (searcher, runs) = self.runs.get(runs);
+        let lowered = runs.adapted(&mut searcher.circuit, lowered).expect("every query is asked of infinite runs");
         let task = searcher.planner(runs).plan([lowered], Evidence::Prefix).remove(0)?;
         search::aiger(searcher.context(), &task)
     }
 
     /// What each engine has done so far.
     pub fn statistics(&self) -> Vec<EngineStatistics> {
-        self.searcher.portfolio.statistics()
+        self.runs.searcher.portfolio.statistics()
     }
 
     /// The number of state bits as declared, and after simplification.
     pub fn state_bits(&self) -> (usize, usize) {
-        let circuit = &self.searcher.circuit;
+        let circuit = &self.runs.searcher.circuit;
         (circuit.encoded.latches.len(), circuit.simplified.latches.len())
     }
 
     /// The bits of the model's variables: first in the order that the largest diagrams ended with, then the rest.
     pub fn variable_order(&self) -> Vec<(VarId, u32)> {
-        let Circuit { aig, model, .. } = &self.searcher.circuit;
+        let Circuit { aig, model, .. } = &self.runs.searcher.circuit;
         let mut order = Vec::new();
         let mut seen = FxHashSet::default();
-        for lit in self.searcher.portfolio.variable_order().into_iter().chain(aig.all_leaves()) {
+        for lit in self.runs.searcher.portfolio.variable_order().into_iter().chain(aig.all_leaves()) {
             if let Some(leaf) = aig.leaf(lit)
                 && leaf.kind != LeafKind::Choice
                 && (leaf.register as usize) < model.variables.len()
@@ -232,85 +247,103 @@ impl Checker {
         query.lowered
     }
 
-    fn dead_end(&mut self, budget: &Budget) -> Searched<Option<DeadEnd>> {
-        if let Some(known) = &self.dead_end {
-            return Ok(known.clone());
-        }
-        let found = health::dead_end(&mut self.searcher, &mut self.own, self.method.complete_engine(), budget)?;
-        self.dead_end = Some(found.clone());
-        Ok(found)
-    }
-
-    fn has_run(&mut self, budget: &Budget) -> Searched<bool> {
-        // The search for a dead end has just been made, and is not to be repeated if it was stopped.
-        if self.judged.is_none() {
-            self.judged = Some(self.settle_runs());
-        }
-        let engine = self.method.complete_engine();
-        let (searcher, runs) = self.judged()?;
-        health::has_fair_path(searcher, runs, engine, budget)
-    }
-
-    /// The runs that count, which are worked out on first use.
-    fn judged(&mut self) -> Searched<(&mut Searcher, &mut Runs)> {
-        if self.judged.is_none() {
-            // Most models have no dead end, and are then spared the circuit that finds them.
-            if self.dead_ends == DeadEnds::Repeat {
-                self.dead_end(&self.budget.clone()).ok();
-            }
-            self.judged = Some(self.settle_runs());
-        }
-        match self.judged.as_mut().expect("the runs have just been settled") {
-            Ok(runs) => Ok((&mut self.searcher, runs.as_mut().unwrap_or(&mut self.own))),
-            Err(stop) => Err(stop.clone()),
-        }
-    }
-
-    /// Applies the semantics. `None` if that changes nothing.
-    fn settle_runs(&mut self) -> Searched<Option<Runs>> {
-        let must_repeat = self.dead_ends == DeadEnds::Repeat && !self.own.never_end;
-        if !must_repeat && self.assumptions.is_empty() {
-            return Ok(None);
-        }
-        self.searcher.forget(&mut self.own);
-
-        let circuit = &mut self.searcher.circuit;
-        let mut runs =
-            if must_repeat { Runs::with_dead_ends_repeated(circuit, &self.budget.meter())? } else { Runs::of(circuit) };
-        runs.observe(&circuit.observers);
-        for &assumption in &self.assumptions {
-            runs.assume(circuit, assumption);
-        }
-        Ok(Some(runs))
-    }
-
-    /// Each distinct query with its answer.
+    /// Each distinct query with its answer, on all the runs that count.
     fn search<'a>(
         &mut self,
         queries: &[&'a Query],
         evidence: Evidence,
         engine: Option<Engine>,
-    ) -> Vec<(&'a Query, Searched<(Answer, Engine)>)> {
+    ) -> Vec<(&'a Query, Searched<Found>)> {
+        let mut answers = self.search_infinite(queries, evidence, engine);
+        let is_open = |answer: &Searched<Found>| !matches!(answer, Ok(Found { answer: Answer::Yes(_), .. }));
+        let open: Vec<_> = answers.iter_mut().filter(|(_, answer)| is_open(answer)).collect();
+        if open.is_empty() {
+            return answers;
+        }
+
+        let queries: Vec<&Query> = open.iter().map(|(query, _)| *query).collect();
+        let evidence = if evidence == Evidence::Lasso { Evidence::Prefix } else { evidence };
+        let mut on_finite_runs = match self.runs.finite(&self.budget) {
+            Ok(None) => return answers,
+            Ok(Some(runs)) => self.ask(runs, &queries, evidence, engine),
+            Err(stop) => queries.iter().map(|query| (&query.formula, Err(stop.clone()))).collect(),
+        };
+        for (query, answer) in open {
+            match on_finite_runs.remove(&query.formula) {
+                None | Some(Ok(Found { answer: Answer::No, .. })) => {}
+                Some(Err(_)) if answer.is_err() => {}
+                Some(other) => *answer = other,
+            }
+        }
+        answers
+    }
+
+    /// Each distinct query with its answer, on the infinite runs that count.
+    fn search_infinite<'a>(
+        &mut self,
+        queries: &[&'a Query],
+        evidence: Evidence,
+        engine: Option<Engine>,
+    ) -> Vec<(&'a Query, Searched<Found>)> {
         let mut seen = FxHashSet::default();
         let distinct: Vec<&Query> = queries.iter().copied().filter(|query| seen.insert(&query.formula)).collect();
         if distinct.is_empty() {
             return Vec::new();
         }
-
-        let lowered: Vec<Lowered> = distinct.iter().map(|query| self.lowered(query)).collect();
-        let tasks = match self.judged() {
-            Ok((searcher, runs)) => searcher.planner(runs).plan(lowered, evidence),
-            Err(stop) => vec![Err(stop); lowered.len()],
+        let (runs, doubt) = match self.runs.infinite(&self.budget) {
+            Ok(found) => found,
+            Err(stop) => return distinct.into_iter().map(|query| (query, Err(stop.clone()))).collect(),
         };
-        distinct.into_iter().zip(self.searcher.run(tasks, engine, &self.budget)).collect()
+
+        let mut found = self.ask(runs, &distinct, evidence, engine);
+        let mut answers = Vec::new();
+        for query in distinct {
+            let mut answer = found.remove(&query.formula).expect("every query is asked of infinite runs");
+            // Where runs may be missing, only a failure that one run shows is sure to stand.
+            if let (Some(stop), Ok(Found { answer: given, .. })) = (&doubt, &answer)
+                && !(matches!(given, Answer::Yes(_)) && query.formula.linear().is_some())
+            {
+                answer = Err(stop.clone());
+            }
+            answers.push((query, answer));
+        }
+        answers
+    }
+
+    /// The answers on one set of runs. A query that plainly none of them breaks is left out.
+    fn ask<'a>(
+        &mut self,
+        id: RunsId,
+        queries: &[&'a Query],
+        evidence: Evidence,
+        engine: Option<Engine>,
+    ) -> FxHashMap<&'a Formula, Searched<Found>> {
+        let mut asked = Vec::new();
+        for query in queries {
+            let lowered = self.lowered(query);
+            let (searcher, runs) = self.runs.get(id);
+            asked.extend(runs.adapted(&mut searcher.circuit, lowered).map(|adapted| (&query.formula, adapted)));
+        }
+
+        let (searcher, runs) = self.runs.get(id);
+        let tasks = searcher.planner(runs).plan(asked.iter().map(|&(_, lowered)| lowered), evidence);
+        let mut answers = FxHashMap::default();
+        for ((formula, _), answer) in asked.into_iter().zip(searcher.run(tasks, engine, &self.budget)) {
+            answers.insert(formula, answer.map(|(answer, engine)| Found { answer, engine, runs: id }));
+        }
+        answers
     }
 
     /// The verdict for an engine's answer, and whether its run ended before the failure showed.
-    fn confirmed(&mut self, query: &Query, answer: Searched<(Answer, Engine)>) -> (Verdict, bool) {
+    fn confirmed(&mut self, query: &Query, found: Searched<Found>) -> (Verdict, bool) {
+        let Found { answer, engine, runs } = match found {
+            Ok(found) => found,
+            Err(stop) => return (Verdict::Unknown(stop), false),
+        };
         let verdict = match answer {
-            Ok((Answer::No, engine)) => Verdict::Holds(engine),
-            Ok((Answer::Distance(distance), _)) => Verdict::Distance(distance),
-            Ok((Answer::Yes(Some(bits)), _)) => match self.refutation(&bits, &query.formula) {
+            Answer::No => Verdict::Holds(engine),
+            Answer::Distance(distance) => Verdict::Distance(distance),
+            Answer::Yes(Some(bits)) => match self.refutation(runs, &bits, &query.formula) {
                 Ok(Ok(found)) => Verdict::Fails(found),
                 Ok(Err(Rejection::Wrong(reason))) => Verdict::Unknown(Stop::Internal(reason)),
                 Ok(Err(Rejection::TooShort)) => {
@@ -319,19 +352,43 @@ impl Checker {
                 }
                 Err(stop) => Verdict::Unknown(stop),
             },
-            Ok((Answer::Yes(None) | Answer::Count { .. }, _)) => Verdict::Unknown(wrong_question()),
-            Err(stop) => Verdict::Unknown(stop),
+            Answer::Yes(None) | Answer::Count { .. } => Verdict::Unknown(wrong_question()),
         };
         (verdict, false)
     }
 
-    fn refutation(&mut self, bits: &BitTrace, formula: &Formula) -> Searched<Result<Counterexample, Rejection>> {
-        let meter = self.budget.meter();
-        let (searcher, runs) = self.judged()?;
-        let (trace, rests_from) = searcher.circuit.decode(&runs.system, runs.resting, bits);
-        if let Some(step) = rests_from {
-            searcher.circuit.step_blockers(&trace.steps[step], &meter)?;
+    fn refutation(
+        &mut self,
+        id: RunsId,
+        bits: &BitTrace,
+        formula: &Formula,
+    ) -> Searched<Result<Counterexample, Rejection>> {
+        let (searcher, runs) = self.runs.get(id);
+        let circuit = &mut searcher.circuit;
+        let (trace, ending) = runs.decode(circuit, bits);
+        if let Ending::DeadEnd(step) = ending {
+            circuit.step_blockers(&trace.steps[step], &self.budget.meter())?;
         }
-        Ok(self.replay.refutation(&self.searcher.circuit.model, trace, formula, rests_from))
+        Ok(self.replay.refutation(&circuit.model, trace, formula, ending))
     }
+}
+
+fn examine(runs: &mut RunSets, level: Examination, budget: &Budget) -> Health {
+    let mut health = Health { missing_start: runs.missing_start(budget), dead_end: None, has_run: None, trap: None };
+    if level >= Examination::DeadEnds {
+        health.dead_end = Some(runs.dead_end(budget));
+    }
+    if level >= Examination::Runs {
+        health.has_run = Some(if health.lacks_start() { Ok(false) } else { runs.has_run(budget) });
+        health.trap = Some(runs.trap(budget));
+    }
+    health
+}
+
+fn as_failures(queries: &[&Query], found: Vec<(&Query, Searched<Found>)>) -> ByFormula<Searched<bool>> {
+    let mut fails = FxHashMap::default();
+    for (query, found) in found {
+        fails.insert(&query.formula, found.map(|found| matches!(found.answer, Answer::Yes(_))));
+    }
+    queries.iter().map(|query| (query.formula.clone(), fails[&query.formula].clone())).collect()
 }

@@ -5,13 +5,15 @@ use rustc_hash::FxHashMap;
 use super::faults;
 use super::options::Budget;
 use super::query::{Error, Lowered};
+use super::watch::{Condition, Watch};
 use crate::budget::Stop;
-use crate::circuit::{Aig, BitTrace, Formulas, Leaf, Lit, Rewrite, System, Tree, Valuation, Walker};
+use crate::circuit::{Aig, BitTrace, Formulas, Leaf, LeafKind, Lit, PathId, Rewrite, System, Tree, Valuation, Walker};
 use crate::encode::{Encoder, encode};
 use crate::model::{Formula, Logic, Model, Trace, Uses, without_edges};
 use crate::reduce::{Restorer, simplify};
+use crate::stack::deep;
 use crate::syntax::{Expr, Op, VarId};
-use crate::temporal::{Lowering, Observers};
+use crate::temporal::{Lowering, Monitor, Observers};
 
 /// Over this bound, a formula is worth restating so that it reads only states.
 const LONG_BOUND: u32 = 50;
@@ -81,16 +83,72 @@ impl Circuit {
     /// Lowers a formula. Whether its conditions always have a value is left to [`Circuit::rule_out_faults`].
     pub fn lower(&mut self, formula: &Formula, budget: &Budget) -> Result<Lowered, Error> {
         let plain = without_edges(&formula.over(self.model.signature()), Some(&self.model))?;
+        self.encoding(formula, budget, |this, aig| this.lower_plain(aig, &plain, formula.logic()))
+    }
+
+    /// The monitor of an LTL formula, which has yet to be trimmed.
+    pub fn watch(&mut self, formula: &Formula, budget: &Budget) -> Result<Watch, Error> {
+        let plain = without_edges(&formula.over(self.model.signature()), Some(&self.model))?;
+        self.encoding(formula, budget, |this, aig| {
+            let Circuit { model, encoder, simplifications, formulas, .. } = this;
+            let mut conditions: Vec<Condition> = Vec::new();
+            let mut leaves = FxHashMap::default();
+            let mut leaf_for = |aig: &mut Aig, expr: &Expr| {
+                *leaves.entry(expr.clone()).or_insert_with(|| {
+                    let reads_move = model.first_use(expr, Uses::MOVE).is_some();
+                    let leaf = aig.add_free(LeafKind::Input);
+                    conditions.push(Condition { expr: expr.clone(), leaf, actual: Lit::FALSE, reads_move });
+                    leaf
+                })
+            };
+            let mut wholes = Vec::new();
+            let mut abstracted = |aig: &mut Aig, expr: &Expr| {
+                wholes.push(expr.clone());
+                over_parts(model, aig, expr, &mut leaf_for)
+            };
+            let mut observers = Observers::default();
+            let [holds, _] = Lowering::new(aig, formulas, &mut observers, &mut abstracted).path(&plain);
+
+            // A part alone may lack a value where the whole does not, so only the whole is a risk.
+            for whole in &wholes {
+                encoder.condition(model, aig, whole);
+            }
+            let risks = encoder.risks.len();
+            for condition in &mut conditions {
+                let actual = encoder.condition(model, aig, &condition.expr);
+                condition.actual = simplify_lit(simplifications, aig, actual);
+            }
+            encoder.risks.truncate(risks);
+
+            let Monitor { mut system, is_deterministic, .. } = Monitor::new(aig, formulas, holds);
+            system.latches.extend(observers.latches);
+            Watch { formula: formula.clone(), conditions, system, is_deterministic }
+        })
+    }
+
+    /// `violation` over atoms that read only states, if it can be put so.
+    pub fn over_states(&mut self, violation: PathId) -> Option<PathId> {
+        let mut no_condition = |_: &mut Aig, _: &Expr| unreachable!("a lowered formula has no condition left");
+        Lowering::new(&mut self.aig, &mut self.formulas, &mut self.observers, &mut no_condition).over_states(violation)
+    }
+
+    /// Runs `build`, which encodes `formula`, within the budget.
+    fn encoding<T>(
+        &mut self,
+        formula: &Formula,
+        budget: &Budget,
+        build: impl FnOnce(&mut Circuit, &mut Aig) -> T,
+    ) -> Result<T, Error> {
         let unfinished = |stop| Error::unfinished(formula.span(), "this was not encoded", stop);
         if let Some(stop) = self.damage.clone() {
             return Err(unfinished(stop));
         }
 
         let mut aig = std::mem::take(&mut self.aig);
-        let lowered = aig.within(budget.meter(), |aig| self.lower_plain(aig, &plain, formula.logic()));
+        let built = aig.within(budget.meter(), |aig| build(self, aig));
         self.aig = aig;
-        self.damage = lowered.clone().err();
-        lowered.map_err(unfinished)
+        self.damage = built.as_ref().err().cloned();
+        built.map_err(unfinished)
     }
 
     /// Refuses every condition encoded so far that can be without a value.
@@ -132,8 +190,13 @@ impl Circuit {
         }
     }
 
-    /// A run of `system` in the model's values, and the first step on which `resting` holds, if there is one.
-    pub fn decode(&mut self, system: &System, resting: Option<Lit>, bits: &BitTrace) -> (Trace, Option<usize>) {
+    /// A run of `system` in the model's values, and for each of `marks` the first step on which it holds, if any.
+    pub fn decode<const N: usize>(
+        &mut self,
+        system: &System,
+        marks: [Lit; N],
+        bits: &BitTrace,
+    ) -> (Trace, [Option<usize>; N]) {
         let Circuit { aig, encoder, simplifications, restorer, model, .. } = self;
         for &bit in encoder.registers.iter().flat_map(|register| &register.bits[0]) {
             simplify_lit(simplifications, aig, bit);
@@ -143,8 +206,8 @@ impl Circuit {
             image.expect("every bit of a variable has just been simplified")
         };
         let restored = restorer.restore(aig, system, bits, |valuation: &mut Valuation| {
-            let rests = resting.is_some_and(|resting| valuation.get(aig, resting));
-            (encoder.decode(false, |bit| valuation.get(aig, image(bit))), rests)
+            let marked = marks.map(|mark| valuation.get(aig, mark));
+            (encoder.decode(false, |bit| valuation.get(aig, image(bit))), marked)
         });
 
         let mut drifting = Vec::new();
@@ -152,12 +215,28 @@ impl Circuit {
             let (at_start, _) = &restored.steps[start];
             drifting.extend(model.state_variables().filter(|var| beyond[var.index()] != at_start[var.index()]));
         }
-        let rests_from = restored.steps.iter().position(|(_, rests)| *rests);
+        let firsts = std::array::from_fn(|mark| restored.steps.iter().position(|(_, marked)| marked[mark]));
         let steps = restored.steps.into_iter().map(|(values, _)| values).collect();
 
-        let trace = Trace { drifting, ..Trace::new(model.signature().clone(), steps, restored.loop_start) }.tightened();
-        let rests_from = rests_from.map(|step| step.min(trace.steps.len() - 1));
-        (trace, rests_from)
+        (Trace { drifting, ..Trace::new(model.signature().clone(), steps, restored.loop_start) }, firsts)
+    }
+}
+
+/// A condition as a circuit over `part`, which is asked for its largest parts that read only the state or have no
+/// connective on top. A negation is always looked through.
+fn over_parts(model: &Model, aig: &mut Aig, expr: &Expr, part: &mut impl FnMut(&mut Aig, &Expr) -> Lit) -> Lit {
+    let reads_move = || model.first_use(expr, Uses::MOVE).is_some();
+    match expr.op() {
+        Op::Bool(truth) => Lit::constant(*truth),
+        Op::Not => !deep(|| over_parts(model, aig, &expr.args()[0], part)),
+        op @ (Op::And | Op::Or | Op::Implies) if reads_move() => {
+            let mut operands = Vec::new();
+            for (position, arg) in expr.args().iter().enumerate() {
+                operands.push(deep(|| over_parts(model, aig, arg, part)).negated_if(op.negates(position)));
+            }
+            if *op == Op::And { aig.all(operands) } else { aig.any(operands) }
+        }
+        _ => part(aig, expr),
     }
 }
 

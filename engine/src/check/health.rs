@@ -1,14 +1,7 @@
 //! The faults of a model that make its properties hold for the wrong reason.
 
-use super::circuit::Circuit;
-use super::options::Budget;
-use super::plan::Request;
-use super::runs::Runs;
-use super::searcher::Searcher;
-use crate::budget::{Searched, Stop};
-use crate::replay::{Counterexample, Replay};
-use crate::sat::{Sat, Solver};
-use crate::search::{Answer, Engine, Evidence, Goal};
+use crate::budget::Searched;
+use crate::replay::Counterexample;
 use crate::source::Span;
 
 /// How far to examine a model. Each level includes those before it.
@@ -18,7 +11,7 @@ pub enum Examination {
     Start,
     /// Whether it can get stuck.
     DeadEnds,
-    /// Whether any run counts.
+    /// Whether any run is fair, and whether it has a trap.
     Runs,
 }
 
@@ -28,10 +21,14 @@ pub enum Examination {
 pub struct Health {
     /// If there is no initial state, constraints that together forbid every one. None of them can be left out.
     pub missing_start: Searched<Option<Vec<Span>>>,
-    /// A reachable state with no successor, if there is one.
+    /// A state with no successor that is reached without breaking an assumption, if there is one.
+    /// Where no run counts, any reachable one will do.
     pub dead_end: Option<Searched<Option<DeadEnd>>>,
-    /// Whether any run counts: one that is infinite and fair, and meets the assumptions.
+    /// Whether any run is infinite and fair and meets the assumptions. Under
+    /// [`DeadEnds::Repeat`](crate::DeadEnds::Repeat), so is one that reaches a dead end without breaking any.
     pub has_run: Option<Searched<bool>>,
+    /// A trap, if there is one. Where no run counts, there is none.
+    pub trap: Option<Searched<Option<Trap>>>,
 }
 
 impl Health {
@@ -43,6 +40,11 @@ impl Health {
     /// The dead end, if one was found.
     pub fn known_dead_end(&self) -> Option<&DeadEnd> {
         self.dead_end.as_ref()?.as_ref().ok()?.as_ref()
+    }
+
+    /// The trap, if one was found.
+    pub fn known_trap(&self) -> Option<&Trap> {
+        self.trap.as_ref()?.as_ref().ok()?.as_ref()
     }
 }
 
@@ -56,53 +58,11 @@ pub struct DeadEnd {
     pub blockers: Vec<Span>,
 }
 
-pub fn missing_start(circuit: &mut Circuit, budget: &Budget) -> Searched<Option<Vec<Span>>> {
-    if has_start(circuit, budget)? { Ok(None) } else { circuit.start_blockers(&budget.meter()).map(Some) }
-}
-
-fn has_start(circuit: &mut Circuit, budget: &Budget) -> Searched<bool> {
-    if circuit.simplified.init.is_empty() {
-        return Ok(true);
-    }
-    let conjuncts = circuit.simplified.initial_conjuncts(&mut circuit.aig);
-    Ok(Solver::new(&budget.meter()).solve(&circuit.aig, conjuncts)? == Sat::Yes)
-}
-
-/// Looks for a dead end. If there is none, `runs` learns that, which speeds up later searches.
-pub fn dead_end(
-    searcher: &mut Searcher,
-    runs: &mut Runs,
-    engine: Option<Engine>,
-    budget: &Budget,
-) -> Searched<Option<DeadEnd>> {
-    if runs.never_end {
-        return Ok(None);
-    }
-    let request = Request::about_states(Goal::DeadEnd, Vec::new());
-    let Some(bits) = searcher.find(runs, request, Evidence::Prefix, engine, budget)? else {
-        runs.never_end = true;
-        return Ok(None);
-    };
-
-    let circuit = &mut searcher.circuit;
-    let (trace, _) = circuit.decode(&runs.system, None, &bits);
-    let stuck = trace.steps.last().expect("a run has a first step");
-    let blockers = circuit.step_blockers(stuck, &budget.meter())?;
-    let run = Replay::default().run(&circuit.model, trace).map_err(|why| Stop::Internal(format!("{why:?}")))?;
-    Ok(Some(DeadEnd { run, blockers }))
-}
-
-pub fn has_fair_path(
-    searcher: &mut Searcher,
-    runs: &mut Runs,
-    engine: Option<Engine>,
-    budget: &Budget,
-) -> Searched<bool> {
-    if runs.are_all_fair() {
-        return has_start(&mut searcher.circuit, budget);
-    }
-    let mut planner = searcher.planner(runs);
-    let request = planner.request_fair_path();
-    let task = planner.place_one(request, Evidence::Nothing);
-    Ok(matches!(searcher.run_one(task, engine, budget)?, Answer::Yes(_)))
+/// A state from which the model can go on forever without breaking an assumption, but from which no run meets the
+/// fairness constraints and the assumptions, or ends in a dead end.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trap {
+    /// A shortest run to it, which breaks no assumption.
+    pub run: Counterexample,
 }

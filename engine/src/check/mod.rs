@@ -1,5 +1,4 @@
-//! The checker. What counts as a run is settled here, once, for every engine: LTL and CTL range over fair infinite
-//! paths, and invariants over reachable states.
+//! The checker. LTL and CTL range over the runs that its semantics let count, and invariants over reachable states.
 
 mod blockers;
 mod checker;
@@ -12,11 +11,14 @@ mod query;
 mod race;
 mod runs;
 mod searcher;
+mod semantics;
 mod step;
+mod unseen;
+mod watch;
 
 pub use self::checker::{Checker, Reachable};
 pub(crate) use self::circuit::Circuit;
-pub use self::health::{DeadEnd, Examination, Health};
+pub use self::health::{DeadEnd, Examination, Health, Trap};
 pub use self::options::{Budget, DeadEnds, Method, Options, Progress, Semantics};
 pub(crate) use self::query::Lowered;
 pub use self::query::{ByFormula, Error, Query, Verdict};

@@ -34,13 +34,16 @@ pub struct Semantics {
     pub assumptions: Vec<Formula>,
 }
 
-/// What becomes of a run that reaches a state with no successor.
+/// What becomes of a run that cannot go on, or not as fairness and the assumptions demand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DeadEnds {
-    /// It does not count.
+    /// It does not count, as in NuSMV.
     #[default]
     Drop,
-    /// That state repeats forever, and the run is fair.
+    /// It counts for as long as it breaks no assumption, which it does once no continuation at all could meet one.
+    ///
+    /// A state with no successor repeats forever, with no input given. A run that enters a [`Trap`](crate::Trap) is
+    /// judged as if it were fair. A failure that is certain before an assumption is broken counts, whatever follows.
     Repeat,
 }
 
@@ -83,7 +86,11 @@ impl Budget {
 
     /// A meter for a piece of work outside the race, which starts now.
     pub(crate) fn meter(&self) -> Meter {
-        let meter = Meter::default();
+        self.meter_with(Tuning::default())
+    }
+
+    pub(crate) fn meter_with(&self, tuning: Tuning) -> Meter {
+        let meter = Meter::with_tuning(tuning);
         meter.set_terms(self.terms());
         meter
     }

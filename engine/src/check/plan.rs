@@ -28,6 +28,10 @@ impl Request {
     pub fn about_states(goal: Goal, reads: Vec<Lit>) -> Request {
         Request { goal, linear: None, product: None, reads, needs_fairness: false }
     }
+
+    pub fn about_fairness(goal: Goal, reads: Vec<Lit>) -> Request {
+        Request { needs_fairness: true, ..Request::about_states(goal, reads) }
+    }
 }
 
 /// Plans tasks about one set of runs.
@@ -73,11 +77,10 @@ impl Planner<'_> {
         let (tree, path) = match lowered {
             Lowered::Invariant { bad } => return Ok(Request::about_states(Goal::Reach(bad), reads)),
             Lowered::Distance { from, to, longest } => {
-                let request = Request::about_states(Goal::Distance { from, to, longest }, reads);
-                return Ok(Request { needs_fairness: true, ..request });
+                return Ok(Request::about_fairness(Goal::Distance { from, to, longest }, reads));
             }
             Lowered::Ctl { fails } => (Some(fails), as_path(self.aig, self.formulas, fails)),
-            Lowered::Ltl { fails, over_states, .. } => {
+            Lowered::Ltl { fails, over_states, .. } | Lowered::Violation { fails, over_states } => {
                 let fails = over_states.unwrap_or(fails);
                 let mut walker = Walker::default();
                 let reads_step = reads.iter().any(|&atom| walker.reads_step(self.aig, atom));

@@ -85,6 +85,11 @@ pub enum Lowered {
         fails: PathId,
         over_states: Option<PathId>,
     },
+    /// An LTL formula that has been adapted to one set of runs.
+    Violation {
+        fails: PathId,
+        over_states: Option<PathId>,
+    },
     Ctl {
         fails: TreeId,
     },
@@ -99,7 +104,9 @@ impl Lowered {
     pub fn atoms(self, formulas: &Formulas) -> Vec<Lit> {
         match self {
             Lowered::Invariant { bad } => vec![bad],
-            Lowered::Ltl { fails, over_states, .. } => formulas.path_atoms(over_states.unwrap_or(fails)),
+            Lowered::Ltl { fails, over_states, .. } | Lowered::Violation { fails, over_states } => {
+                formulas.path_atoms(over_states.unwrap_or(fails))
+            }
             Lowered::Ctl { fails } => formulas.tree_atoms(fails),
             Lowered::Distance { from, to, .. } => [formulas.tree_atoms(from), formulas.tree_atoms(to)].concat(),
         }

@@ -265,9 +265,9 @@ impl Portfolio {
         });
     }
 
-    pub fn forget(&mut self) {
+    pub fn forget(&mut self, views: impl Fn(usize) -> bool) {
         for entrant in &mut self.entrants {
-            entrant.lane.forget(|_| true);
+            entrant.lane.forget(&views);
         }
     }
 

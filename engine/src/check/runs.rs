@@ -1,12 +1,31 @@
 //! A set of runs, as a transition system and what is known about it.
 
 use super::circuit::Circuit;
+use super::query::Lowered;
+use super::unseen::{Unseen, finite_part};
+use super::watch::Watch;
 use crate::budget::{Meter, Searched};
-use crate::circuit::{Aig, Lit, PathId, System};
+use crate::circuit::{Aig, BitTrace, Latch, LeafKind, Lit, System};
+use crate::model::Trace;
 use crate::reduce::{Cone, repeat_dead_ends};
+use crate::replay::Ending;
 use crate::search::dead_end_circuit;
-use crate::temporal::{Monitor, Observers};
+use crate::temporal::{Observers, witnessed_by_a_path};
 
+/// The conditions that say how a run ends. Each is false where the runs cannot end that way.
+#[derive(Clone, Copy, Default)]
+pub struct Endings {
+    /// The state is a dead end, which repeats forever.
+    pub rests: Lit,
+    /// No fair run goes on from here.
+    pub is_trapped: Lit,
+    /// The run is cut short after this state, before its move.
+    pub is_last: Lit,
+    /// The run has been cut short before this state.
+    pub is_over: Lit,
+}
+
+#[derive(Clone)]
 pub struct Runs {
     /// The model's own latches come first, then observers and the monitors of assumptions.
     pub system: System,
@@ -14,10 +33,12 @@ pub struct Runs {
     observers: usize,
     /// Every reachable state is known to have a successor.
     pub never_end: bool,
-    /// The states that repeat forever, if dead ends do.
-    pub resting: Option<Lit>,
     /// An assumption's monitor guesses, which adds branching that CTL could see.
     pub are_guessed: bool,
+    pub endings: Endings,
+    /// The step before was a dead end, and broke no assumption. It is false if there are no assumptions.
+    pub has_rested: Lit,
+    unseen: Unseen,
     /// The views of `system` that further tasks may join, each with its cone.
     pub shared_views: Vec<(usize, Cone)>,
 }
@@ -29,26 +50,80 @@ impl Runs {
             system: circuit.simplified.clone(),
             observers: 0,
             never_end: circuit.simplified.trans.is_empty(),
-            resting: None,
             are_guessed: false,
+            endings: Endings::default(),
+            has_rested: Lit::FALSE,
+            unseen: Unseen::default(),
             shared_views: Vec::new(),
         }
     }
 
-    /// The runs of the model if a state with no successor repeats forever.
-    pub fn with_dead_ends_repeated(circuit: &mut Circuit, meter: &Meter) -> Searched<Runs> {
-        let mut runs = Runs::of(circuit);
-        let dead = dead_ends(&mut circuit.aig, &runs.system, meter)?;
-        repeat_dead_ends(&mut circuit.aig, &mut runs.system, dead);
-        Ok(Runs { never_end: true, resting: Some(dead), ..runs })
+    /// The runs that break no assumption. The fair ones also meet them all, or else end in a dead end.
+    ///
+    /// The states with `rests` repeat forever, and must be just the dead ends. If it is false, dead ends stay so.
+    pub fn unbroken(circuit: &mut Circuit, rests: Lit, assumptions: &[Watch]) -> Runs {
+        Runs::ending(circuit, Endings { rests, ..Endings::default() }, assumptions)
     }
 
-    /// Keeps only the runs that satisfy `assumption`.
-    pub fn assume(&mut self, circuit: &mut Circuit, assumption: PathId) {
-        let monitor = Monitor::new(&mut circuit.aig, &circuit.formulas, assumption);
-        self.system.extend(&monitor.system);
-        self.never_end = false;
-        self.are_guessed |= !monitor.is_deterministic;
+    /// The finite runs that break no assumption. Each goes on as an infinite run of which no more is seen.
+    pub fn prefixes(circuit: &mut Circuit, rests: Lit, assumptions: &[Watch]) -> Runs {
+        let aig = &mut circuit.aig;
+        let mut latches = Vec::new();
+
+        // A state can show a failure even if every move from it would break an assumption.
+        let mut is_last = Lit::FALSE;
+        if assumptions.iter().flat_map(|watch| &watch.conditions).any(|condition| condition.reads_move) {
+            let last = Latch { init: None, ..Latch::single(aig, false) };
+            is_last = last.now;
+            latches.push(last);
+        }
+        let over = Latch::single(aig, false);
+        let ends_here = aig.add_free(LeafKind::Choice);
+        latches.push(Latch { step: Some(aig.any([over.now, is_last, ends_here])), ..over });
+
+        let endings = Endings { rests, is_last, is_over: over.now, ..Endings::default() };
+        let mut runs = Runs::ending(circuit, endings, assumptions);
+        runs.system.latches.extend(latches);
+        runs.system.justice.clear();
+        runs.system.compassion.clear();
+        runs
+    }
+
+    fn ending(circuit: &mut Circuit, endings: Endings, assumptions: &[Watch]) -> Runs {
+        let Endings { rests, is_last, is_over, .. } = endings;
+        let mut runs = Runs { endings, ..Runs::of(circuit) };
+        let aig = &mut circuit.aig;
+        let is_blind = aig.or(rests, is_last);
+        runs.unseen = Unseen::new(is_blind, is_last, is_over);
+
+        if rests != Lit::FALSE {
+            repeat_dead_ends(aig, &mut runs.system, rests);
+            runs.never_end = true;
+        }
+        if rests != Lit::FALSE && !assumptions.is_empty() {
+            let rested = Latch { step: Some(rests), ..Latch::single(aig, false) };
+            runs.system.latches.push(rested);
+            runs.has_rested = rested.now;
+        }
+
+        // The assumptions bind up to and including the first step in a dead end, or the last that is seen.
+        let is_released = aig.or(runs.has_rested, is_over);
+        let is_ending = aig.or(rests, is_over);
+        for watch in assumptions {
+            let mut monitor = watch.beside_model(aig, is_blind);
+            for constraint in &mut monitor.trans {
+                *constraint = aig.or(is_released, *constraint);
+            }
+            for latch in &mut monitor.latches {
+                latch.step = latch.step.map(|step| aig.and(!is_ending, step));
+            }
+            monitor.excuse(aig, rests);
+
+            runs.system.extend(&monitor);
+            runs.never_end = false;
+            runs.are_guessed |= !watch.is_deterministic;
+        }
+        runs
     }
 
     /// Takes in the observers that formulas have added since the last call.
@@ -60,6 +135,61 @@ impl Runs {
     /// Whether every reachable state is known to have a fair path.
     pub fn are_all_fair(&self) -> bool {
         self.never_end && !self.system.has_fairness()
+    }
+
+    /// One of these runs in the model's values, as far as it is seen, and why it counts.
+    pub fn decode(&self, circuit: &mut Circuit, bits: &BitTrace) -> (Trace, Ending) {
+        let Endings { rests, is_trapped, is_last, is_over } = self.endings;
+        let (mut trace, [rests, is_trapped, is_last, is_over]) =
+            circuit.decode(&self.system, [rests, is_trapped, is_last, is_over], bits);
+
+        let mut ending = if is_trapped.is_some() { Ending::Trap } else { Ending::Fair };
+        if self.are_finite() {
+            let seen = is_over.unwrap_or(trace.steps.len()).min(is_last.map_or(usize::MAX, |last| last + 1));
+            // A move that is seen leads to one more state, which may be what breaks an assumption.
+            let length = if is_last.is_some_and(|last| last < seen) { seen } else { seen + 1 };
+            if is_over.or(is_last).is_some() {
+                trace = trace.prefix(length);
+            }
+            ending = Ending::CutShort(seen);
+        }
+
+        let trace = trace.tightened();
+        match rests {
+            Some(step) if !self.are_finite() || step + 1 < trace.steps.len() => {
+                let step = step.min(trace.steps.len() - 1);
+                (trace, Ending::DeadEnd(step))
+            }
+            _ => (trace, ending),
+        }
+    }
+
+    fn are_finite(&self) -> bool {
+        self.endings.is_over != Lit::FALSE
+    }
+
+    /// A query as it is to be asked of these runs, so that it fails only by what they show.
+    /// `None` if it is plain that none of them breaks it.
+    pub fn adapted(&mut self, circuit: &mut Circuit, query: Lowered) -> Option<Lowered> {
+        let Circuit { aig, formulas, observers, .. } = circuit;
+        let are_finite = self.are_finite();
+        let (original, over_states) = match query {
+            Lowered::Ltl { fails, over_states, .. } | Lowered::Violation { fails, over_states } => (fails, over_states),
+            Lowered::Ctl { fails } if are_finite => (witnessed_by_a_path(aig, formulas, fails), None),
+            Lowered::Invariant { .. } | Lowered::Distance { .. } if are_finite => return None,
+            Lowered::Ctl { .. } | Lowered::Invariant { .. } | Lowered::Distance { .. } => return Some(query),
+        };
+
+        let mut fails = if are_finite { finite_part(aig, formulas, original) } else { original };
+        fails = self.unseen.certain(aig, formulas, observers, fails);
+        if are_finite && formulas.path_atom(fails) == Some(Lit::FALSE) {
+            return None;
+        }
+        if fails == original && !are_finite {
+            return Some(query);
+        }
+        let over_states = over_states.and_then(|_| circuit.over_states(fails));
+        Some(Lowered::Violation { fails, over_states })
     }
 }
 

@@ -14,6 +14,7 @@ use crate::tuning::Tuning;
 pub struct Searcher {
     pub circuit: Circuit,
     pub portfolio: Portfolio,
+    pub tuning: Tuning,
     views: Vec<View>,
     /// Queries that are likely to be asked, so that a new view can be made to suit them too.
     pub expected: Vec<Lowered>,
@@ -21,7 +22,7 @@ pub struct Searcher {
 
 impl Searcher {
     pub fn new(circuit: Circuit, tuning: Tuning) -> Searcher {
-        Searcher { circuit, portfolio: Portfolio::new(tuning), views: Vec::new(), expected: Vec::new() }
+        Searcher { circuit, portfolio: Portfolio::new(tuning), tuning, views: Vec::new(), expected: Vec::new() }
     }
 
     pub fn planner<'a>(&'a mut self, runs: &'a mut Runs) -> Planner<'a> {
@@ -72,19 +73,20 @@ impl Searcher {
 
     /// A fair run that satisfies `path` and ends in a loop, if there is one. Nothing is kept of the search.
     pub fn find_lasso(&mut self, path: PathId, engine: Option<Engine>, budget: &Budget) -> Searched<Option<BitTrace>> {
+        let first_view = self.views.len();
         let mut runs = Runs::of(&self.circuit);
         let reads = self.circuit.formulas.path_atoms(path);
         let request = self.planner(&mut runs).request_run(None, Some(path), reads, Evidence::Lasso);
         let found = self.find(&mut runs, request, Evidence::Lasso, engine, budget);
-        self.forget(&mut runs);
+        self.views.truncate(first_view);
+        self.portfolio.forget(|view| view >= first_view);
         found
     }
 
-    /// Frees all views, and what the engines have learnt about them. Only `runs` may have had any.
-    pub fn forget(&mut self, runs: &mut Runs) {
+    /// Frees what the engines have learnt about `runs`.
+    pub fn release(&mut self, runs: &mut Runs) {
+        self.portfolio.forget(|view| runs.shared_views.iter().any(|&(shared, _)| shared == view));
         runs.shared_views.clear();
-        self.views.clear();
-        self.portfolio.forget();
     }
 }
 

@@ -42,6 +42,23 @@ pub enum Path {
 }
 
 impl Path {
+    fn map(self, image: impl Fn(PathId) -> PathId) -> Path {
+        match self {
+            Path::Atom(_) => self,
+            Path::And(a, b) => Path::And(image(a), image(b)),
+            Path::Or(a, b) => Path::Or(image(a), image(b)),
+            Path::Next(a) => Path::Next(image(a)),
+            Path::Until(a, b) => Path::Until(image(a), image(b)),
+            Path::Release(a, b) => Path::Release(image(a), image(b)),
+            Path::Countdown(Countdown { stay, exit, last, steps }) => {
+                Path::Countdown(Countdown { stay: image(stay), exit: image(exit), last: image(last), steps })
+            }
+            Path::Yesterday(a, at_start) => Path::Yesterday(image(a), at_start),
+            Path::Since(a, b) => Path::Since(image(a), image(b)),
+            Path::Triggered(a, b) => Path::Triggered(image(a), image(b)),
+        }
+    }
+
     pub fn operands(self) -> impl Iterator<Item = PathId> {
         use Path::*;
         match self {
@@ -188,6 +205,22 @@ impl Formulas {
             }
         }
         found.into_iter().collect()
+    }
+
+    /// Rebuilds `root` from its atoms up: `replace` sees each formula with its operands rewritten.
+    pub fn rewrite_path(
+        &mut self,
+        aig: &mut Aig,
+        root: PathId,
+        mut replace: impl FnMut(&mut Aig, &mut Formulas, Path) -> Path,
+    ) -> PathId {
+        let mut images = FxHashMap::default();
+        for id in self.subpaths(root) {
+            let rebuilt = self[id].map(|operand| images[&operand]);
+            let replaced = replace(aig, self, rebuilt);
+            images.insert(id, self.path(aig, replaced));
+        }
+        images[&root]
     }
 
     pub fn path_atoms(&self, root: PathId) -> Vec<Lit> {

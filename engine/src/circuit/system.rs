@@ -64,6 +64,16 @@ impl System {
         self.justice.iter().copied().chain(self.compassion.iter().flat_map(|&(demand, answer)| [demand, answer]))
     }
 
+    /// Makes every run fair on which `condition` recurs.
+    pub fn excuse(&mut self, aig: &mut Aig, condition: Lit) {
+        for justice in &mut self.justice {
+            *justice = aig.or(condition, *justice);
+        }
+        for (_, answer) in &mut self.compassion {
+            *answer = aig.or(condition, *answer);
+        }
+    }
+
     /// Runs `other` in step with this system.
     pub fn extend(&mut self, other: &System) {
         self.latches.extend(&other.latches);

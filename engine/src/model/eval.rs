@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::fault::{Fault, FaultKind};
 use super::signature::Signature;
+use super::term::Uses;
 use super::value::{Domain, Value};
 use crate::stack::deep;
 use crate::syntax::{Edge, Expr, Function, Op, VarId, Word};
@@ -71,12 +72,14 @@ pub struct Evaluator<'a> {
     /// The steps that it can see, the last being the next one.
     steps: SmallVec<[Step<'a>; 2]>,
     time: usize,
+    /// The step that no move leaves, if there is one. Its inputs have no value.
+    last: Option<usize>,
 }
 
 impl<'a> Evaluator<'a> {
     /// For the first step of a run: the values of all variables now, and in the next state. Either may be empty.
     pub fn new(signature: &'a Signature, now: &'a [Value], next: &'a [Value]) -> Self {
-        Evaluator { signature, steps: smallvec![Step::new(now), Step::new(next)], time: 0 }
+        Evaluator { signature, steps: smallvec![Step::new(now), Step::new(next)], time: 0, last: None }
     }
 
     /// Puts it after the `earlier` steps, which must go back to the start or as far as its expressions look.
@@ -84,6 +87,17 @@ impl<'a> Evaluator<'a> {
         self.steps.insert_many(0, earlier.into_iter().map(Step::new));
         self.time = self.steps.len() - 2;
         self
+    }
+
+    /// Makes this the last step of its run, so that what only its move would decide has no value.
+    pub(crate) fn at_end(mut self) -> Self {
+        self.steps[self.time + 1].variables = &[];
+        self.last = Some(self.time);
+        self
+    }
+
+    fn is_unseen_input(&self, var: VarId) -> bool {
+        self.last == Some(self.time) && self.signature.variable(var).uses() == Uses::INPUT
     }
 
     /// The value of a boolean expression.
@@ -229,6 +243,7 @@ impl<'a> Evaluator<'a> {
             Op::Bool(truth) => Ok(Value::Bool(*truth)),
             Op::Int(number) => Ok(Value::Int(*number)),
             Op::Symbol(id) => Ok(Value::Symbol(*id)),
+            Op::Var(var) if self.is_unseen_input(*var) => fault(expr, FaultKind::IllTyped),
             Op::Var(var) => match self.steps[self.time].variables.get(var.index()) {
                 Some(value) => Ok(value.clone()),
                 None => match self.signature.variable(*var).domain.only_value() {

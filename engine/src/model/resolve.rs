@@ -16,7 +16,7 @@ use super::value::{Type, Value};
 use crate::source::{Checked, Diagnostic, Diagnostics};
 use crate::stack::deep;
 use crate::syntax::ast::{self, Kind, Section};
-use crate::syntax::{Expr, Function, Op};
+use crate::syntax::{Edge, Expr, Function, Op};
 
 /// Finding advice reads every name, which would take long for thousands of errors.
 const MAX_ADVISED_ERRORS: usize = 100;
@@ -243,7 +243,7 @@ impl Resolver<'_> {
             _ => None,
         };
         let passes_arrays = |position: usize| match op {
-            Op::NextState | Op::Eq | Op::Ne => true,
+            Op::NextState | Op::Edge(Edge::Prev | Edge::Changes) | Op::Eq | Op::Ne => true,
             Op::Ite | Op::Cell { .. } => position > 0,
             Op::Case => position % 2 == 1,
             _ => false,
@@ -272,7 +272,7 @@ impl Resolver<'_> {
 
         match op {
             Op::Eq => self.distribute(&Op::And, written, cells),
-            Op::Ne => self.distribute(&Op::Or, written, cells),
+            Op::Ne | Op::Edge(Edge::Changes) => self.distribute(&Op::Or, written, cells),
             _ => Ok(Meaning::Array { low, cells: cells.into_iter().collect() }),
         }
     }

@@ -4,12 +4,10 @@ use crate::circuit::{Aig, Lit, System};
 
 /// `dead` must hold in exactly those reachable states that have no successor. A run that rests is fair.
 pub fn repeat_dead_ends(aig: &mut Aig, system: &mut System, dead: Lit) {
-    for condition in system.trans.iter_mut().chain(&mut system.justice) {
+    for condition in &mut system.trans {
         *condition = aig.or(dead, *condition);
     }
-    for (_, answer) in &mut system.compassion {
-        *answer = aig.or(dead, *answer);
-    }
+    system.excuse(aig, dead);
 
     for latch in &mut system.latches {
         match latch.step {

@@ -6,6 +6,6 @@ mod counterexample;
 mod run;
 mod timeline;
 
-pub use self::counterexample::Counterexample;
+pub use self::counterexample::{Counterexample, Ending};
 pub(crate) use self::counterexample::{Rejection, Replay};
 pub use self::timeline::Timeline;

@@ -58,6 +58,7 @@ impl RunChecker {
         trace: &Trace,
         judged: &[&Expr],
         rests_from: Option<usize>,
+        must_be_fair: bool,
     ) -> Result<(), String> {
         let first = trace.steps.first().ok_or("the trace is empty")?;
         check_state(model, first)?;
@@ -83,7 +84,7 @@ impl RunChecker {
 
         check_drift(model, trace, judged)?;
         match trace.loop_start {
-            Some(start) if rests_from.is_none() => check_fairness(model, &trace.steps[start..]),
+            Some(start) if must_be_fair => check_fairness(model, &trace.steps[start..]),
             _ => Ok(()),
         }
     }

@@ -72,7 +72,7 @@ impl Timeline {
                 let whole = known.entry(condition.clone()).or_insert_with(|| along_trace(trace, most, condition));
                 let mut values = whole.as_ref()?[..length].to_vec();
                 if reads_move(trace, condition) {
-                    values[length - 1] = None;
+                    values[length - 1] = at_end(trace, length - 1, condition);
                 }
                 Some(values)
             };
@@ -127,20 +127,27 @@ fn edge_depth(expr: &Expr) -> usize {
 fn along_trace(trace: &Trace, length: usize, condition: &Expr) -> Option<Vec<Truth>> {
     let reads_move = reads_move(trace, condition);
     let depth = edge_depth(condition);
-    let state = |moves: usize| trace.step_at(moves).map(|step| &trace.steps[step][..]);
-
     let mut values = Vec::with_capacity(length);
     for at in 0..length {
-        let next = state(at + 1);
-        if reads_move && next.is_none() {
-            values.push(None);
-            continue;
+        if reads_move && trace.step_at(at + 1).is_none() {
+            values.push(at_end(trace, at, condition));
+        } else {
+            values.push(Some(evaluator(trace, at, depth)?.truth(condition).ok()?));
         }
-        let earlier = (at.saturating_sub(depth)..at).filter_map(state);
-        let mut evaluator = Evaluator::new(&trace.signature, state(at)?, next.unwrap_or(&[])).after(earlier);
-        values.push(Some(evaluator.truth(condition).ok()?));
     }
     Some(values)
+}
+
+/// The truth of a condition on step `at`, if the run ended there. A part that needs no move may still decide it.
+fn at_end(trace: &Trace, at: usize, condition: &Expr) -> Truth {
+    evaluator(trace, at, edge_depth(condition))?.at_end().truth(condition).ok()
+}
+
+/// An evaluator on step `at`, which can look `depth` steps back.
+fn evaluator(trace: &Trace, at: usize, depth: usize) -> Option<Evaluator<'_>> {
+    let state = |moves: usize| trace.step_at(moves).map(|step| &trace.steps[step][..]);
+    let earlier = (at.saturating_sub(depth)..at).filter_map(state);
+    Some(Evaluator::new(&trace.signature, state(at)?, state(at + 1).unwrap_or(&[])).after(earlier))
 }
 
 type Atoms<'a> = dyn Fn(&Expr) -> Option<Vec<Truth>> + 'a;

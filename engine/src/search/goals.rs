@@ -42,6 +42,7 @@ impl<S: Space> Fixpoints<S> {
         match task.goal {
             Goal::Reach(lit) => evaluation.reach(Target::Condition(lit), task.evidence),
             Goal::DeadEnd => evaluation.reach(Target::DeadEnd, task.evidence),
+            Goal::Trap => evaluation.trap(),
             Goal::Start(root) => {
                 let answer = evaluation.start(root, task.evidence)?;
                 if let Answer::Yes(Some(trace)) = &answer
@@ -70,6 +71,18 @@ impl<S: Space> Evaluation<'_, S> {
             Some(_) if evidence == Evidence::Nothing => Ok(Answer::Yes(None)),
             Some(path) => self.finish(Run::along(path), Evidence::Prefix),
         }
+    }
+
+    fn trap(&mut self) -> Searched<Answer> {
+        let reachable = self.space.reachable()?;
+        let fair = self.fair()?;
+        let unfair = self.space.minus(&reachable, &fair)?;
+        let traps = self.space.forever(&unfair)?;
+        if self.space.is_empty(&traps) {
+            return Ok(Answer::No);
+        }
+        let path = self.space.path_from_start(&traps)?;
+        self.finish(Run::along(path), Evidence::Prefix)
     }
 
     fn start(&mut self, root: TreeId, evidence: Evidence) -> Searched<Answer> {

@@ -3,6 +3,7 @@
 mod engine;
 mod evidence;
 mod explicit;
+mod fair_states;
 mod fixpoint;
 mod goals;
 mod lane;
@@ -13,6 +14,7 @@ mod symbolic;
 mod task;
 
 pub use self::engine::Engine;
+pub use self::fair_states::fair_states;
 pub use self::lane::Lane;
 pub use self::sat::{Lasso, Shape, aiger};
 pub use self::symbolic::dead_end_circuit;

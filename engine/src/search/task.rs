@@ -17,6 +17,8 @@ pub enum Goal {
     Reach(Lit),
     /// Can a state with no successor be reached?
     DeadEnd,
+    /// Can a state be reached that has an infinite path, but no fair one?
+    Trap,
     /// Is there an initial state that has a fair path and satisfies this formula?
     Start(TreeId),
     /// The fewest or most steps from a state of the first kind to one of the second.

@@ -7,36 +7,55 @@ use crate::stack::deep;
 
 /// The LTL formula that some path satisfies exactly where `tree` holds, if `tree` speaks of one path only.
 pub fn as_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> Option<PathId> {
-    convert(aig, formulas, &mut FxHashMap::default(), tree)
+    let mut conversion = Conversion { aig, formulas, done: FxHashMap::default(), is_exact: true };
+    let path = conversion.path(tree);
+    conversion.is_exact.then_some(path)
 }
 
-fn convert(aig: &mut Aig, formulas: &mut Formulas, done: &mut FxHashMap<TreeId, PathId>, id: TreeId) -> Option<PathId> {
-    if let Some(known) = done.get(&id) {
-        return Some(*known);
-    }
-    let tree = formulas[id].clone();
-    let never = formulas.path(aig, Path::Atom(Lit::FALSE));
-    if branches(formulas, &tree) {
-        return None;
-    }
+/// An LTL formula for the ways in which one path can show that `tree` holds.
+pub fn witnessed_by_a_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> PathId {
+    Conversion { aig, formulas, done: FxHashMap::default(), is_exact: true }.path(tree)
+}
 
-    let mut part = |id| deep(|| convert(aig, formulas, done, id));
-    let path = match tree {
-        Tree::Atom(lit) => Path::Atom(lit),
-        Tree::Not(_) => return None,
-        Tree::And(a, b) => Path::And(part(a)?, part(b)?),
-        Tree::Or(a, b) => Path::Or(part(a)?, part(b)?),
-        Tree::Next(a) => Path::Next(part(a)?),
-        Tree::Until(hold, goal) => Path::Until(part(hold)?, part(goal)?),
-        Tree::Always(hold, _) => Path::Release(never, part(hold)?),
-        Tree::Countdown(Countdown { stay, exit, last, steps }) => {
-            Path::Countdown(Countdown { stay: part(stay)?, exit: part(exit)?, last: part(last)?, steps })
+/// It takes each part that needs several paths to be false.
+struct Conversion<'a> {
+    aig: &'a mut Aig,
+    formulas: &'a mut Formulas,
+    done: FxHashMap<TreeId, PathId>,
+    /// Whether there has been no such part.
+    is_exact: bool,
+}
+
+impl Conversion<'_> {
+    fn path(&mut self, id: TreeId) -> PathId {
+        if let Some(known) = self.done.get(&id) {
+            return *known;
         }
-    };
 
-    let path = formulas.path(aig, path);
-    done.insert(id, path);
-    Some(path)
+        let tree = self.formulas[id].clone();
+        let never = self.formulas.path(self.aig, Path::Atom(Lit::FALSE));
+        if branches(self.formulas, &tree) {
+            self.is_exact = false;
+            return never;
+        }
+
+        let mut part = |id| deep(|| self.path(id));
+        let path = match tree {
+            Tree::Atom(lit) => Path::Atom(lit),
+            Tree::Not(_) => unreachable!("a negation branches"),
+            Tree::And(a, b) => Path::And(part(a), part(b)),
+            Tree::Or(a, b) => Path::Or(part(a), part(b)),
+            Tree::Next(a) => Path::Next(part(a)),
+            Tree::Until(hold, goal) => Path::Until(part(hold), part(goal)),
+            Tree::Always(hold, _) => Path::Release(never, part(hold)),
+            Tree::Countdown(Countdown { stay, exit, last, steps }) => {
+                Path::Countdown(Countdown { stay: part(stay), exit: part(exit), last: part(last), steps })
+            }
+        };
+        let path = self.formulas.path(self.aig, path);
+        self.done.insert(id, path);
+        path
+    }
 }
 
 /// Whether the top operator of `tree` may need more than one path as its witness.

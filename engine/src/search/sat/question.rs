@@ -38,7 +38,7 @@ pub fn question(context: Context<'_>, task: &Task, budget: &Meter) -> Searched<S
             Ok(Safety::reach(machine, bad))
         }
         Goal::Start(_) => fair_run(context, task, task.linear.as_ref().ok_or(NOT_LINEAR)?, budget),
-        Goal::Distance { .. } | Goal::Count { .. } => Err(NOT_LINEAR),
+        Goal::Trap | Goal::Distance { .. } | Goal::Count { .. } => Err(NOT_LINEAR),
     }
 }
 

@@ -12,6 +12,7 @@ mod relation;
 mod system;
 
 use num_bigint::BigUint;
+use rustc_hash::FxHashSet;
 
 pub use self::dead_ends::dead_end_circuit;
 pub use self::reachable::Symbolic;
@@ -20,6 +21,22 @@ use super::space::{Route, Space, Target};
 use crate::bdd::{self, Bdd};
 use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, BitTrace, Lit, System};
+
+impl Symbolic {
+    /// A circuit for `set` with the `hidden` latches quantified away. It is exact on `care`.
+    pub fn as_circuit(&mut self, aig: &mut Aig, set: &Bdd, care: &Bdd, hidden: &FxHashSet<Lit>) -> Searched<Lit> {
+        let Diagrams { manager, sources, layout, .. } = &mut self.diagrams;
+        let slots = (0..layout.latches).filter(|&slot| hidden.contains(&sources[slot]));
+        let cube = manager.cube(slots.map(bdd::Var::now));
+        let set = manager.exists(set, &cube)?;
+        let care = manager.exists(care, &cube)?;
+        if care.is_false() {
+            return Ok(Lit::FALSE);
+        }
+        let set = manager.restrict(&set, &care)?;
+        Ok(manager.fold(&set, Lit::TRUE, |lit| !lit, |var, low, high| aig.mux(sources[var.slot()], high, low)))
+    }
+}
 
 impl Space for Symbolic {
     type Set = Bdd;

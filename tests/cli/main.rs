@@ -16,6 +16,7 @@ mod patterns;
 mod pipelines;
 mod released;
 mod reports;
+mod runs;
 mod tools;
 mod vocabulary;
 

@@ -1,0 +1,152 @@
+//! Which runs count: a failure that is certain before any assumption is broken does, whatever comes after.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, Output, check, result_of, verify};
+
+/// A server that may crash while it is busy, and then answers no more.
+const SERVER: &str = "MODULE main VAR req : boolean; st : {idle, busy, done, crash};
+    ASSIGN init(st) := idle;
+      next(st) := case st = idle & req : busy; st = busy : {done, crash}; st = done : idle; TRUE : st; esac;
+    DEFINE ack := st = done;\n";
+
+const NO_CRASH: &str = "requirements: [{id: A, pattern: absence, condition: st = crash}]";
+
+/// A counter that stops at 2, which only `push` leads to.
+const RATCHET: &str = "MODULE main IVAR push : boolean; VAR n : 0..2;
+    INIT n = 0 TRANS n < 2 & next(n) = (push ? n + 1 : n)\n";
+
+fn problems(output: &Output) -> Vec<Value> {
+    output.json()["problems"].as_array().unwrap().iter().map(|problem| problem["kind"].clone()).collect()
+}
+
+/// The values of one variable along a trace.
+fn column(trace: &Value, name: &str) -> Vec<Value> {
+    trace["steps"].as_array().unwrap().iter().map(|step| step[name].clone()).collect()
+}
+
+#[test]
+fn a_crash_counts_whatever_is_left_waiting_after_it() {
+    for (fairness, assumption) in [
+        ("FAIRNESS ack", None),
+        ("JUSTICE st = idle", None),
+        ("COMPASSION (TRUE, ack)", None),
+        ("", Some("ltl: G F ack")),
+        ("", Some("ltl: F G st != crash")),
+        ("", Some("ltl: G (st = busy -> F ack)")),
+        ("", Some("ltl: G (st = busy -> st != idle U ack)")),
+        ("", Some("pattern: response, trigger: st = busy, response: ack")),
+    ] {
+        let assume = assumption.map_or(String::new(), |entry| format!("assume: [{{id: E, {entry}}}]\n"));
+        let output = verify(&format!("{SERVER}{fairness}"), &format!("{assume}{NO_CRASH}"));
+        let case = format!("{fairness}{assume}: {}", output.stdout);
+
+        assert_eq!(output.verdict_of("A"), "fails", "{case}");
+        assert_eq!(problems(&output), ["trap"], "{case}");
+        assert_eq!(column(&output.json()["problems"][0]["trace"], "st"), ["idle", "busy", "crash"], "{case}");
+    }
+}
+
+#[test]
+fn a_trap_fails_the_run_though_every_requirement_holds() {
+    let catalog = "requirements: [{id: A, pattern: precedence, cause: req, effect: st = busy}]";
+    let output = verify(&format!("{SERVER}FAIRNESS ack"), catalog);
+
+    assert_eq!(output.verdict_of("A"), "holds");
+    assert_eq!((output.code, problems(&output)), (1, vec![json!("trap")]));
+    assert_eq!(output.json()["problems"][0]["constraints"][0]["line"], 5);
+}
+
+#[test]
+fn fairness_still_binds_outside_a_trap() {
+    let catalog = "deadlocks: stutter\nrequirements:
+        - {id: A, pattern: response, trigger: st = idle, response: st = busy}
+        - {id: B, pattern: response, trigger: st = busy, response: ack}";
+    let output = verify(&format!("{SERVER}FAIRNESS ack"), catalog);
+
+    assert_eq!(output.each("verdict"), ["holds", "fails"]);
+    assert!(problems(&output).is_empty());
+}
+
+#[test]
+fn prune_and_check_keep_the_verdict_of_nusmv() {
+    let model = format!("{SERVER}FAIRNESS ack LTLSPEC G st != crash");
+
+    let pruned = verify(&model, &format!("deadlocks: prune\n{NO_CRASH}"));
+    assert_eq!((pruned.code, pruned.verdict_of("A")), (0, json!("holds")));
+    assert!(pruned.json()["notes"][0].as_str().unwrap().contains("enter a trap were dropped"));
+
+    let checked = check(&model, &[]);
+    assert_eq!((checked.code, checked.each("verdict")), (1, vec![json!("holds")]));
+    assert_eq!(problems(&checked), ["trap"]);
+}
+
+#[test]
+fn a_crash_that_itself_breaks_an_assumption_does_not_count() {
+    let output = verify(SERVER, &format!("assume: [{{id: E, ltl: G (st = busy -> X ack)}}]\n{NO_CRASH}"));
+
+    assert_eq!(output.verdict_of("A"), "holds");
+    assert!(problems(&output).is_empty());
+}
+
+#[test]
+fn a_crash_counts_if_the_assumption_breaks_only_later() {
+    let output = verify(SERVER, &format!("assume: [{{id: E, ltl: 'G (st = busy -> F [0, 3] ack)'}}]\n{NO_CRASH}"));
+    let report = output.json();
+
+    assert_eq!(output.verdict_of("A"), "fails");
+    assert_eq!(column(&result_of(&report, "A")["trace"], "st"), ["idle", "busy", "crash"]);
+    assert!(problems(&output).is_empty(), "no infinite run goes on from the crash");
+}
+
+#[test]
+fn a_dead_end_is_a_problem_unless_an_assumption_breaks_first() {
+    let requirement = "requirements: [{id: A, pattern: absence, condition: n = 2}]";
+    for (assumption, verdict, kinds) in [
+        ("G (n = 1 -> !push)", "holds", vec![]),
+        ("G F n = 0", "fails", vec!["deadlock"]),
+        ("G (n = 2 -> X n = 0)", "fails", vec!["deadlock"]),
+    ] {
+        let output = verify(RATCHET, &format!("assume: [{{id: E, ltl: '{assumption}'}}]\n{requirement}"));
+
+        assert_eq!(output.verdict_of("A"), verdict, "{assumption}");
+        assert_eq!(problems(&output), kinds, "{assumption}");
+    }
+}
+
+#[test]
+fn no_input_is_given_at_a_dead_end() {
+    let catalog = "deadlocks: stutter\nrequirements:
+        - {id: A, pattern: response, trigger: push, response: n > prev(n), within: 1}
+        - {id: B, pattern: existence, condition: n = 0, scope: {after: n = 2}}";
+
+    assert_eq!(verify(RATCHET, catalog).each("verdict"), ["holds", "fails"]);
+}
+
+#[test]
+fn a_model_without_any_fair_run_has_no_trap() {
+    let output = verify(&format!("{SERVER}FAIRNESS ack FAIRNESS st = crash"), NO_CRASH);
+
+    assert_eq!(output.verdict_of("A"), "vacuous");
+    assert_eq!(problems(&output), ["no_fair_path"]);
+}
+
+#[test]
+fn a_model_that_can_get_trapped_is_not_handed_to_nusmv() {
+    let model = format!("{SERVER}FAIRNESS ack");
+    let folder = Folder::with(&[("m.smv", model), ("c.yaml", format!("model: m.smv\n{NO_CRASH}"))]);
+
+    folder.specpat(&["compile", "c.yaml", "--with-model"]).assert_refused("trapped");
+}
+
+#[test]
+fn a_failure_on_an_earlier_input_is_shown_in_full() {
+    let catalog = "deadlocks: stutter\nrequirements: [{id: A, pattern: absence, condition: prev(push) & n = 1}]";
+    let report = verify(RATCHET, catalog).json();
+    let trace = &result_of(&report, "A")["trace"];
+
+    assert!(column(trace, "n").ends_with(&[json!(1)]), "{trace}");
+    for values in trace["conditions"].as_array().unwrap() {
+        assert!(!values.to_string().contains("null"), "{trace}");
+    }
+}

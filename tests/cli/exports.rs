@@ -62,6 +62,7 @@ fn what_a_tool_cannot_say_exactly_is_refused() {
         ("pat", "requirements: [{id: A, pattern: existence, condition: a, within: 28800}]", "this bound"),
         ("sva", "requirements: [{id: A, ltl: G (a -> O b)}]", "look back"),
         ("spot", "requirements: [{id: A, ltl: G next(n) > n}]", "two steps"),
+        ("uppaal", "requirements: [{id: A, ltl: G a, ctl: EF b}]", "both its `ltl` and its `ctl`"),
         ("uppaal", "assume: [{id: E, ltl: G F a}]\nrequirements: [{id: A, ltl: G b}]", "assumptions"),
         ("nusmv", "assume: [{id: E, ltl: G F a}]\nrequirements: [{id: A, ctl: EF b}]", "assumptions"),
     ] {

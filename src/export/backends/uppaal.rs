@@ -37,6 +37,10 @@ impl Backend for Uppaal {
 
     /// The query comes from the CTL form, or else from an LTL form that says the same.
     fn formulas(&self, item: &Item, context: &mut Context) -> Refusable<Formulas> {
+        if item.needs_ctl && item.ltl.is_some() {
+            return Err("one query cannot state both its `ltl` and its `ctl`".to_string());
+        }
+
         let mut outcome = match &item.ctl {
             Some(ctl) => query(ctl, context),
             None => Err("it has no CTL form".to_string()),

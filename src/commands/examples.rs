@@ -11,7 +11,7 @@ pub fn wrong_examples(spec: &Spec, sources: &Sources) -> Checked<Vec<Problem>> {
     let mut problems = Vec::new();
     let mut errors = Vec::new();
     for requirement in spec.entries() {
-        let Some(formula) = &requirement.forms().ltl else { continue };
+        let Some(formula) = &requirement.forms().linear else { continue };
         for example in requirement.examples() {
             let Some(truth) = Timeline::on_trace(&example.trace, formula).and_then(|timeline| timeline.at(0)) else {
                 errors.push(Diagnostic::new(example.span, "a condition has no value on this run"));

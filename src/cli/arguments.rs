@@ -168,7 +168,7 @@ impl AllowedChange {
 pub struct DiffArgs {
     pub old: PathBuf,
     pub new: PathBuf,
-    /// The changes that do not fail the run, as in stronger,added
+    /// The changes that do not fail the run, as in stronger,added. A new assumption makes a catalog weaker
     #[arg(long, value_enum, value_delimiter = ',', value_name = "CHANGES")]
     pub allow: Vec<AllowedChange>,
     #[command(flatten)]

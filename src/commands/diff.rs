@@ -34,7 +34,11 @@ impl Workspace {
         }
 
         report.notes.extend(setting::other_model(&catalogs[0], &catalogs[1], &self.sources));
-        report.undecided.extend(catalogs.into_iter().flat_map(|catalog| catalog.unproved));
+        for sentence in catalogs.into_iter().flat_map(|catalog| catalog.unproved) {
+            if !report.undecided.contains(&sentence) {
+                report.undecided.push(sentence);
+            }
+        }
         Ok(report)
     }
 

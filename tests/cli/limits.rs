@@ -33,8 +33,8 @@ fn the_memory_limit_ends_in_unknown_and_spares_the_other_properties() {
 #[test]
 fn the_time_limit_holds_while_encoding() {
     let model = "MODULE main VAR a : unsigned word[60000]; b : unsigned word[60000];
-        DEFINE odd := a / b = a * b; INVARSPEC odd";
-    let catalog = "{model: m.smv, requirements: [{id: A, pattern: absence, condition: odd}]}";
+        INVARSPEC a / b = a * b";
+    let catalog = "{model: m.smv, requirements: [{id: A, pattern: absence, condition: a / b = a * b}]}";
     let folder = Folder::with(&[("m.smv", model), ("c.yaml", catalog)]);
 
     for (command, file) in [("check", "m.smv"), ("verify", "c.yaml"), ("analyze", "c.yaml")] {

@@ -105,6 +105,24 @@ fn earlier_values_can_be_compared() {
 }
 
 #[test]
+fn an_earlier_array_can_be_indexed() {
+    let model = "MODULE main VAR r : array 0..1 of boolean; ASSIGN next(r[0]) := r[1];";
+    let catalog = "requirements:
+        - {id: A, ltl: 'X G (r[0] = prev(r)[1])'}
+        - {id: B, ltl: 'X G (r[1] = prev(r)[1])'}";
+
+    assert_eq!(verify(model, catalog).each("verdict"), ["holds", "fails"]);
+}
+
+#[test]
+fn a_definition_may_read_the_next_value_of_an_undeclared_signal() {
+    let catalog = "{define: {soon: next(a)}, requirements: [{id: A, pattern: absence, condition: soon}]}";
+    let output = Folder::with(&[("c.yaml", catalog)]).specpat(&["compile", "c.yaml", "--format", "json"]);
+
+    assert_eq!(output.each("ltl"), ["G !next(a)"]);
+}
+
+#[test]
 fn possible_is_about_some_run() {
     let entries = [
         "pattern: possible, condition: mode = busy",

@@ -120,6 +120,14 @@ impl Defines {
         self.0.contains_key(name)
     }
 
+    /// The body of the definition that `expr` merely names, or else `expr`.
+    pub fn unfolded<'a>(&'a self, mut expr: &'a Expr) -> &'a Expr {
+        while let Some(define) = self.0.get(expr) {
+            expr = &define.body;
+        }
+        expr
+    }
+
     /// The names and bodies of those that can be added to a signature.
     pub fn plain(&self) -> Vec<(Expr, Expr)> {
         let plain = self.0.iter().filter(|(name, _)| self.replacement(name, Which::Temporal).is_none());

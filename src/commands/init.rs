@@ -38,7 +38,8 @@ impl Workspace {
             lines.push("#   ...".to_string());
         }
 
-        let (condition, text) = match self.reachable_condition(model)? {
+        let reachable = self.reachable_condition(model)?;
+        let (condition, text) = match &reachable {
             Some(condition) => (condition.to_string(), format!("The model can reach {condition}.")),
             None => ("TRUE".to_string(), "The model has a run.".to_string()),
         };
@@ -52,6 +53,9 @@ impl Workspace {
             "    pattern: possible".to_string(),
             format!("    condition: {}", json!(condition)),
         ]);
+        if reachable.is_none() {
+            lines.push("    expect: vacuous".to_string());
+        }
         Ok(lines.join("\n") + "\n")
     }
 
@@ -76,7 +80,7 @@ impl Workspace {
     }
 }
 
-/// For each of the first state variables, that it is true or has its last value.
+/// For each of the first state variables, that it is true or has the last of several values.
 fn candidates(model: &Model) -> Vec<Expr> {
     let mut tests = Vec::new();
     for var in model.variable_ids().filter(|&var| model.variable(var).role == Role::State).take(MAX_CANDIDATES) {
@@ -84,8 +88,8 @@ fn candidates(model: &Model) -> Vec<Expr> {
         let reference = Expr::leaf(Op::Var(var), variable.span);
         if variable.domain == Domain::Boolean {
             tests.push(reference);
-        } else if let Some(last) = variable.domain.values(MAX_VALUES).and_then(|mut values| values.pop()) {
-            tests.push(reference.binary(Op::Eq, &reference.beside(last.into(), [])));
+        } else if let Some([_, .., last]) = variable.domain.values(MAX_VALUES).as_deref() {
+            tests.push(reference.binary(Op::Eq, &reference.beside(last.clone().into(), [])));
         }
     }
     tests

@@ -1,71 +1,238 @@
-//! Finds the requirements that hold only because an INVAR or an assumption says the same.
+//! Finds the requirements that hold whatever the model does.
+//!
+//! One that follows from the types of its signals and the assumptions is vacuous, since no design could break it.
+//! One that takes an INVAR too still passes, with a remark.
 
 use indexmap::IndexMap;
-use specpat_engine::model::{Formula, Model};
+use specpat_engine::model::{Abstraction, Formula, Model};
 use specpat_engine::syntax::Op;
-use specpat_engine::{Budget, Claim, FormulaId, LtlSolver, Pool, Satisfied};
+use specpat_engine::{Budget, Checker, Claim, Error, FormulaId, LtlSolver, Options, Pool, Satisfied, Searched, Stop};
 
 use super::workspace::Workspace;
 use crate::report::{Quote, Remark, RemarkKind, Verdict, Verified};
 use crate::spec::{Requirement, Spec};
 use crate::words::subject::quote;
+use crate::words::vacuity::unbreakable;
 
-/// The work for each question. This only adds a remark, which is not worth a long wait.
+/// The work for a question that only adds a remark or saves time, and so is not worth a long wait.
 const EFFORT: u64 = 500_000_000;
 
-pub fn remark(model: &Model, spec: &Spec, results: &mut [(&Requirement, Verified)], workspace: &Workspace) {
-    let facts = facts(model, spec, workspace);
-    let spoken_of = model.support(facts.iter().map(|(formula, _)| formula.expr()));
-    if spoken_of.is_empty() {
-        return;
-    }
+/// The solver writes a run out step by step, which is slow if it takes more steps than this to reach a bound.
+const LONG_BOUND: u32 = 16;
 
-    let mut pool = Pool::default();
-    let quotes: IndexMap<FormulaId, Quote> = facts.into_iter().map(|(fact, quote)| (pool.add(fact), quote)).collect();
-    let mut candidates = Vec::new();
-    for (requirement, result) in results {
-        if result.verdict == Some(Verdict::Holds)
-            && let Some(ltl) = &requirement.forms().ltl
-            && !ltl.support().is_disjoint(&spoken_of)
-        {
-            candidates.push((pool.add(ltl.clone()), result));
+const UNREADABLE: Stop = Stop::Unsupported("it cannot be read with the model's definitions as free signals");
+
+/// Something that is taken for granted, in LTL.
+struct Fact<'a> {
+    formula: Formula,
+    quote: Quote,
+    /// It is an INVAR otherwise.
+    assumption: Option<&'a Requirement>,
+}
+
+/// A result that holds, with an LTL formula whose truth on every run implies all that its requirement demands.
+struct Candidate<'a> {
+    formula: Formula,
+    requirement: &'a Requirement,
+    result: &'a mut Verified,
+}
+
+/// Looks again at each result that holds.
+pub fn judge(model: &Model, spec: &Spec, results: &mut [(&Requirement, Verified)], workspace: &Workspace) {
+    let mut facts = Vec::new();
+    for assumption in spec.assumptions() {
+        let formula = assumption.forms().ltl.clone().expect("an assumption has an LTL form");
+        facts.push(Fact {
+            formula,
+            quote: quote(assumption.entry(), &workspace.sources),
+            assumption: Some(assumption),
+        });
+    }
+    find_unbreakable(&facts, candidates(results), &workspace.options);
+
+    for invariant in model.invariants() {
+        let conjuncts = if *invariant.expr().op() == Op::And { invariant.operands() } else { vec![invariant] };
+        for conjunct in conjuncts {
+            let quote = Quote::of(conjunct.span(), &workspace.sources);
+            facts.push(Fact { formula: conjunct.always(), quote, assumption: None });
         }
     }
-    if candidates.is_empty() {
-        return;
+    find_restated(model, &facts, candidates(results), &workspace.options);
+}
+
+fn candidates<'a>(results: &'a mut [(&Requirement, Verified)]) -> Vec<Candidate<'a>> {
+    let mut candidates = Vec::new();
+    for (requirement, result) in results {
+        if result.verdict != Some(Verdict::Holds) {
+            continue;
+        }
+        let demands: Option<Vec<Formula>> = requirement.demands().map(Formula::universal).collect();
+        if let Some(formula) = demands.into_iter().flatten().reduce(|both, demand| both.and(&demand)) {
+            candidates.push(Candidate { formula, requirement, result });
+        }
     }
+    candidates
+}
 
-    let given: Vec<FormulaId> = quotes.keys().copied().collect();
-    let budget = Budget { effort: Some(EFFORT), ..workspace.options.budget.clone() };
-    let Ok(mut solver) = LtlSolver::new(spec.signature(), pool, &workspace.options) else { return };
-    let Ok(Satisfied::By(any_run)) = solver.satisfy(&[], &given, &budget) else { return };
-    solver.start_from(&any_run);
+fn has_long_bound(formula: &Formula) -> bool {
+    formula
+        .expr()
+        .any(&|op| matches!(op, Op::Temporal(found) if found.window.is_some_and(|window| window.to > LONG_BOUND)))
+}
 
-    for (formula, result) in candidates {
-        if let Ok(Satisfied::Never(blamed)) = solver.satisfy(&[Claim::against(formula)], &given, &budget)
-            && !blamed.is_empty()
-        {
-            result.remarks.push(Remark {
-                kind: RemarkKind::Restated,
-                message: "It holds whatever the model does, because an INVAR or an assumption restates it.".to_string(),
-                because: blamed.iter().map(|fact| quotes[fact].clone()).collect(),
-            });
+fn find_unbreakable(assumptions: &[Fact<'_>], candidates: Vec<Candidate<'_>>, options: &Options) {
+    let assumes_long = assumptions.iter().any(|fact| has_long_bound(&fact.formula));
+    let (mut long, mut short): (Vec<_>, Vec<_>) =
+        candidates.into_iter().partition(|candidate| assumes_long || has_long_bound(&candidate.formula));
+
+    entail(assumptions, &mut short, options, &mut conclude);
+    if let Err(error) = entail_by_checker(assumptions, &mut long, options) {
+        let stop = stop_of(error);
+        for candidate in &mut long {
+            conclude(candidate, Err(stop.clone()));
         }
     }
 }
 
-/// Each conjunct of an INVAR and each assumption, in LTL.
-fn facts(model: &Model, spec: &Spec, workspace: &Workspace) -> Vec<(Formula, Quote)> {
-    let mut facts = Vec::new();
-    for invariant in model.invariants() {
-        let conjuncts = if *invariant.expr().op() == Op::And { invariant.operands() } else { vec![invariant] };
-        for conjunct in conjuncts {
-            facts.push((conjunct.always(), Quote::of(conjunct.span(), &workspace.sources)));
+fn stop_of(error: Error) -> Stop {
+    match error {
+        Error::Stopped(stop) => stop,
+        Error::Invalid(_) => UNREADABLE,
+    }
+}
+
+fn conclude(candidate: &mut Candidate<'_>, answer: Entailed<'_>) {
+    match answer {
+        Ok(None) => {}
+        Ok(Some(blamed)) => {
+            let blamed: Vec<&Requirement> = blamed.iter().filter_map(|fact| fact.assumption).collect();
+            let reason = unbreakable(candidate.requirement, &candidate.formula, &blamed);
+            candidate.result.conclude(Verdict::Vacuous, reason);
+        }
+        Err(stop) => {
+            let reason = format!("No run breaks it, but whether any design could is undecided: {stop}.");
+            candidate.result.verdict = None;
+            candidate.result.reason = Some(reason);
         }
     }
-    for assumption in spec.assumptions() {
-        let ltl = assumption.forms().ltl.clone().expect("an assumption has an LTL form");
-        facts.push((ltl, quote(assumption.entry(), &workspace.sources)));
+}
+
+/// Asks a checker for the model that allows everything. Its fixpoints soon repeat, however long a bound is.
+/// If a candidate needs any of the `assumptions`, all are blamed.
+fn entail_by_checker(
+    assumptions: &[Fact<'_>],
+    candidates: &mut [Candidate<'_>],
+    options: &Options,
+) -> Result<(), Error> {
+    let Some(first) = candidates.first() else { return Ok(()) };
+    let assumed = assumptions.iter().map(|fact| fact.formula.clone()).reduce(|all, next| all.and(&next));
+    let formulas = candidates.iter().map(|candidate| &candidate.formula).chain(&assumed);
+    let free = Abstraction::new(first.formula.signature(), formulas);
+    let options = Options { budget: options.budget.clone(), tuning: options.tuning, ..Options::default() };
+    let mut checker = Checker::new(Model::free(free.signature().clone()), options)?;
+
+    let mut can_fail = |formula: &Formula| {
+        let formula = free.apply(formula);
+        let queries = checker.prepare([&formula]).map_err(stop_of)?;
+        checker.can_fail(&queries)[&formula].clone()
+    };
+    for candidate in candidates {
+        let answer = match (can_fail(&candidate.formula), &assumed) {
+            (Ok(true), Some(assumed)) => match can_fail(&assumed.implies(&candidate.formula)) {
+                Ok(true) => Ok(None),
+                Ok(false) => Ok(Some(assumptions.iter().collect())),
+                Err(stop) => Err(stop),
+            },
+            (Ok(true), None) => Ok(None),
+            (Ok(false), _) => Ok(Some(Vec::new())),
+            (Err(stop), _) => Err(stop),
+        };
+        conclude(candidate, answer);
     }
-    facts
+    Ok(())
+}
+
+fn find_restated(model: &Model, facts: &[Fact<'_>], mut candidates: Vec<Candidate<'_>>, options: &Options) {
+    if facts.iter().all(|fact| fact.assumption.is_some()) || facts.iter().any(|fact| has_long_bound(&fact.formula)) {
+        return;
+    }
+    let spoken_of = model.support(facts.iter().map(|fact| fact.formula.expr()));
+    candidates
+        .retain(|Candidate { formula, .. }| !has_long_bound(formula) && !formula.support().is_disjoint(&spoken_of));
+
+    let options = Options { budget: briefly(&options.budget), ..options.clone() };
+    entail(facts, &mut candidates, &options, &mut |candidate, answer| {
+        let Ok(Some(blamed)) = answer else { return };
+        let message = if blamed.iter().all(|fact| fact.assumption.is_none()) {
+            "It holds whatever else the model does, because an INVAR restates it."
+        } else {
+            "It holds whatever else the model does, because an INVAR restates it under the assumptions."
+        };
+        let because = blamed.iter().map(|fact| fact.quote.clone()).collect();
+        candidate.result.remarks.push(Remark { kind: RemarkKind::Restated, message: message.to_string(), because });
+    });
+}
+
+fn briefly(budget: &Budget) -> Budget {
+    Budget { effort: Some(budget.effort.map_or(EFFORT, |effort| effort.min(EFFORT))), ..budget.clone() }
+}
+
+/// A minimal set of facts from which a formula follows, if it follows from them at all.
+type Entailed<'a> = Searched<Option<Vec<&'a Fact<'a>>>>;
+
+/// Tells `answer` for each candidate whether it follows from the `facts`, with every signal free.
+fn entail(
+    facts: &[Fact<'_>],
+    candidates: &mut [Candidate<'_>],
+    options: &Options,
+    answer: &mut dyn FnMut(&mut Candidate<'_>, Entailed<'_>),
+) {
+    let stop = match ask_together(facts, candidates, options, answer) {
+        Ok(()) => return,
+        Err(Error::Stopped(stop)) => stop,
+        // One formula that the solver refuses is not to leave the others undecided.
+        Err(Error::Invalid(_)) if candidates.len() > 1 => {
+            for half in candidates.chunks_mut(candidates.len().div_ceil(2)) {
+                entail(facts, half, options, answer);
+            }
+            return;
+        }
+        Err(Error::Invalid(_)) => UNREADABLE,
+    };
+    for candidate in candidates {
+        answer(candidate, Err(stop.clone()));
+    }
+}
+
+fn ask_together(
+    facts: &[Fact<'_>],
+    candidates: &mut [Candidate<'_>],
+    options: &Options,
+    answer: &mut dyn FnMut(&mut Candidate<'_>, Entailed<'_>),
+) -> Result<(), Error> {
+    let Some(first) = candidates.first() else { return Ok(()) };
+    let signature = first.formula.signature().clone();
+
+    let mut pool = Pool::default();
+    let facts: IndexMap<FormulaId, _> = facts.iter().map(|fact| (pool.add(fact.formula.clone()), fact)).collect();
+    let mut questions = Vec::new();
+    for candidate in candidates {
+        questions.push((pool.add(candidate.formula.clone()), candidate));
+    }
+    let mut solver = LtlSolver::new(&signature, pool, options)?;
+
+    let given: Vec<FormulaId> = facts.keys().copied().collect();
+    if !given.is_empty()
+        && let Ok(Satisfied::By(any_run)) = solver.satisfy(&[], &given, &briefly(&options.budget))
+    {
+        solver.start_from(&any_run);
+    }
+    for (formula, candidate) in questions {
+        let entailed = solver.satisfy(&[Claim::against(formula)], &given, &options.budget).map(|found| match found {
+            Satisfied::By(_) => None,
+            Satisfied::Never(blamed) => Some(blamed.iter().map(|fact| facts[fact]).collect()),
+        });
+        answer(candidate, entailed);
+    }
+    Ok(())
 }

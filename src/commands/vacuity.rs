@@ -1,11 +1,16 @@
 //! Tells the requirements that hold from those that are merely never put to the test.
 
+use rustc_hash::FxHashMap;
 use specpat_engine::model::Formula;
-use specpat_engine::{ByFormula, Checker, Health, Query, Stop};
+use specpat_engine::{ByFormula, Checker, Error, Health, Query, Searched, Stop};
 
 use crate::report::{Verdict, Verified};
-use crate::spec::{Premise, Requirement};
-use crate::words::vacuity::{missing, needed_conditions};
+use crate::spec::{Cause, Premise, Requirement};
+use crate::words::evidence::name_influences;
+use crate::words::vacuity::{missing, needed_conditions, untested};
+
+/// For each formula that was asked, whether some run breaks it.
+type Answers = FxHashMap<Formula, Searched<bool>>;
 
 /// Looks again at each result that holds. `queries` has the premises of its requirement.
 pub fn judge(
@@ -14,6 +19,8 @@ pub fn judge(
     health: &Health,
     batch: &mut [(&Requirement, Verified)],
 ) {
+    name_influences(checker.model(), batch);
+
     let holding: Vec<_> = batch.iter_mut().filter(|(_, result)| result.verdict == Some(Verdict::Holds)).collect();
     if health.has_run == Some(Ok(false)) {
         for (_, result) in holding {
@@ -22,21 +29,77 @@ pub fn judge(
         return;
     }
 
-    let premises = holding.iter().flat_map(|(requirement, _)| requirement.premises());
-    let is_tested = checker.can_fail_on_whole_runs(premises.map(|premise| &queries[&premise.untested]));
-
-    let mut untested = Vec::new();
-    for (requirement, result) in holding {
-        let answers = || requirement.premises().iter().map(|premise| (premise, &is_tested[&premise.untested]));
-        if let Some((premise, _)) = answers().find(|(_, answer)| **answer == Ok(false)) {
-            untested.push((*requirement, premise, result));
-        } else if let Some(stop) = answers().find_map(|(_, answer)| answer.as_ref().err()) {
-            leave_open(result, stop);
-        } else if requirement.premises().is_empty() && health.has_run != Some(Ok(true)) {
-            leave_open(result, &Stop::Unsupported("the model may have no run"));
+    let mut prepared = Vec::new();
+    let mut further = Vec::new();
+    for (requirement, _) in &holding {
+        prepared.extend(
+            requirement.premises().iter().map(|premise| (&premise.untested, queries[&premise.untested].clone())),
+        );
+        for premise in requirement.branch_premises() {
+            further.push(&premise.untested);
+            further.extend(&premise.waiver);
         }
     }
-    explain(checker, untested);
+    let answers = ask(checker, prepared, &further);
+
+    let mut idle = Vec::new();
+    for (requirement, result) in holding {
+        match idle_premise(requirement, &answers) {
+            Ok(Some(premise)) => idle.push((*requirement, premise, result)),
+            Err(stop) => leave_open(result, &stop),
+            Ok(None) if requirement.premises().is_empty() && health.has_run != Some(Ok(true)) => {
+                leave_open(result, &Stop::Unsupported("the model may have no run"));
+            }
+            Ok(None) => {}
+        }
+    }
+    explain(checker, idle);
+}
+
+/// Asks `queries` and `further` in one search. A formula that can be without a value gets no answer.
+fn ask<'a>(checker: &mut Checker, mut queries: Vec<(&'a Formula, Query)>, further: &[&'a Formula]) -> Answers {
+    let mut answers = Answers::default();
+    let mut pending = vec![further];
+    while let Some(formulas) = pending.pop() {
+        match checker.prepare(formulas.iter().copied()) {
+            Ok(prepared) => queries.extend(formulas.iter().map(|&formula| (formula, prepared[formula].clone()))),
+            Err(Error::Invalid(_)) if formulas.len() > 1 => pending.extend(formulas.chunks(1)),
+            Err(Error::Invalid(_)) => {}
+            Err(Error::Stopped(stop)) => {
+                answers.extend(formulas.iter().map(|&formula| (formula.clone(), Err(stop.clone()))));
+            }
+        }
+    }
+
+    let can_fail = checker.can_fail_on_whole_runs(queries.iter().map(|(_, query)| query));
+    for (formula, _) in queries {
+        answers.insert(formula.clone(), can_fail[formula].clone());
+    }
+    answers
+}
+
+/// The first premise that no run meets. One that is undecided matters only if there is no such premise.
+fn idle_premise<'a>(requirement: &'a Requirement, answers: &Answers) -> Searched<Option<&'a Premise>> {
+    let mut outcome = Ok(None);
+    for premise in requirement.premises().iter().chain(requirement.branch_premises()) {
+        match is_idle(premise, answers) {
+            Ok(true) => return Ok(Some(premise)),
+            Ok(false) => {}
+            Err(stop) => outcome = Err(stop),
+        }
+    }
+    outcome
+}
+
+fn is_idle(premise: &Premise, answers: &Answers) -> Searched<bool> {
+    let Some(is_met) = answers.get(&premise.untested) else { return Ok(false) };
+    if is_met.clone()? {
+        return Ok(false);
+    }
+    match &premise.waiver {
+        Some(waiver) => answers.get(waiver).map_or(Ok(false), Clone::clone),
+        None => Ok(true),
+    }
 }
 
 fn leave_open(result: &mut Verified, stop: &Stop) {
@@ -44,16 +107,23 @@ fn leave_open(result: &mut Verified, stop: &Stop) {
     result.reason = Some(format!("No run breaks it, but whether any tests it is undecided: {stop}."));
 }
 
-/// Where one of a requirement's conditions never holds at all, that is the more useful thing to say.
-fn explain(checker: &mut Checker, untested: Vec<(&Requirement, &Premise, &mut Verified)>) {
-    let needed = untested.iter().flat_map(|(requirement, ..)| needed_conditions(requirement));
-    let absences: Vec<Formula> = needed.map(|(condition, _)| condition.formula.never()).collect();
-    let occurs = checker.prepare(&absences).ok().map(|queries| checker.can_fail_on_whole_runs(&queries));
-    let never_holds = |formula: &Formula| occurs.as_ref().is_some_and(|occurs| occurs[&formula.never()] == Ok(false));
+/// Where a condition that a trigger rests on never holds at all, that is the more useful thing to say.
+fn explain(checker: &mut Checker, idle: Vec<(&Requirement, &Premise, &mut Verified)>) {
+    let needed = |requirement, premise: &Premise| match premise.cause {
+        Cause::Trigger => needed_conditions(requirement),
+        Cause::Length | Cause::Antecedent(_) | Cause::Forbidden(_) => Vec::new(),
+    };
 
-    for (requirement, premise, result) in untested {
-        let absent = needed_conditions(requirement).into_iter().find(|(condition, _)| never_holds(&condition.formula));
+    let mut absences = Vec::new();
+    for (requirement, premise, _) in &idle {
+        absences.extend(needed(requirement, premise).into_iter().map(|(absence, _)| absence));
+    }
+    let occurs = ask(checker, Vec::new(), &absences.iter().collect::<Vec<_>>());
+
+    for (requirement, premise, result) in idle {
+        let absent =
+            needed(requirement, premise).into_iter().find(|(absence, _)| occurs.get(absence) == Some(&Ok(false)));
         let clause = absent.map_or_else(|| missing(requirement, premise), |(_, clause)| clause);
-        result.conclude(Verdict::Vacuous, format!("It is never put to the test: {clause}."));
+        result.conclude(Verdict::Vacuous, untested(requirement, premise, &clause));
     }
 }

@@ -130,7 +130,7 @@ impl<'a> Verification<'a> {
                 for batch in results.chunks_mut(BATCH) {
                     judge(&mut checker, &queries, &health, batch, how.cross_check);
                 }
-                restated::remark(checker.model(), &spec, &mut results, workspace);
+                restated::judge(checker.model(), &spec, &mut results, workspace);
                 if let Some(observe) = how.observe {
                     observe(&checker);
                 }

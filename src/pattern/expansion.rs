@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use minijinja::Value;
+use rustc_hash::FxHashMap;
 use specpat_engine::source::Span;
 use specpat_engine::syntax::{Expr, Modality, Op, Origin, Quantifier, parse_template};
 
+use super::asked::where_asked;
 use super::boundary;
 use super::definition::{Argument, Kind, Role};
-use super::roles::{demanded_at_once, roles};
+use super::roles::roles;
 use super::sandbox::Sandbox;
 use super::scope::{CLOSER, Extent, OPENER, Scope};
 use super::shape::Shape;
@@ -20,6 +22,9 @@ const ENDS: &str = "ends";
 
 /// An error quotes at most this many letters of a template's output.
 const MAX_QUOTED: usize = 300;
+
+/// The role of each hole.
+type Roles = FxHashMap<String, Role>;
 
 /// Why a template gave no formula.
 pub struct Fault {
@@ -88,8 +93,11 @@ impl Expansion<'_> {
         };
 
         let roles = roles(self.shape, &holds);
+        let form = if ltl.is_some() { Form::Ltl } else { Form::Ctl };
+        let body = ltl.as_ref().or(ctl.as_ref()).expect("the pattern has a form");
         Ok(Templates {
-            demanded_at_once: demanded_at_once(&holds).filter(|hole| roles[hole] == Role::Demanded),
+            too_short: self.too_short(body, form, &roles)?,
+            unasked: self.unasked(body, form, &roles)?,
             roles,
             meaning: self.meaning()?,
             failure: self.failure()?,
@@ -120,6 +128,46 @@ impl Expansion<'_> {
         }
         let text = self.sandbox.part("tested", BTreeMap::from([("premise", as_holes(premise))]).into())?;
         self.scoped(&self.parse(&text)?, Form::Ltl)
+    }
+
+    /// The pattern as it would be if nothing that it waits for ever came.
+    fn too_short(&mut self, body: &Expr, form: Form, roles: &Roles) -> Result<Option<Skeleton>, Fault> {
+        let holes = self.shape.all_holes();
+        if !self.shape.scope.extent.closes() || holes.iter().any(|hole| roles[hole] != Role::Awaited) {
+            return Ok(None);
+        }
+
+        let mut unanswered = Skeleton(body.clone());
+        for hole in &holes {
+            unanswered = unanswered.with(hole, &body.truth(false));
+        }
+        let unanswered = simplified(&unanswered.0);
+
+        // If every segment then breaks it, any that has a step is long enough.
+        let broken = form == Form::Ctl;
+        if unanswered.as_truth() == Some(broken) {
+            return Ok(None);
+        }
+        self.scoped(&unanswered, form).map(Some)
+    }
+
+    fn unasked(&mut self, body: &Expr, form: Form, roles: &Roles) -> Result<FxHashMap<String, Skeleton>, Fault> {
+        let mut found = body.beside(Op::Hole(PREMISE.into()), []);
+        if form == Form::Ctl {
+            found = found.and(&body.beside(Op::Hole(ENDS.into()), []));
+        }
+
+        let mut unasked = FxHashMap::default();
+        for hole in self.shape.all_holes() {
+            if matches!(roles[&hole], Role::Demanded | Role::Forbidden | Role::Awaited)
+                && let Some(asked) = where_asked(body, &hole, &found)
+            {
+                // An LTL body says what holds, and a CTL body what would break it.
+                let inner = if form == Form::Ltl { asked.negated() } else { asked };
+                unasked.insert(hole, self.scoped(&inner, form)?);
+            }
+        }
+        Ok(unasked)
     }
 
     /// What the pattern writes for `form`, unless that is blank.

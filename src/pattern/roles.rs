@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use specpat_engine::syntax::{Expr, Op};
 
-use super::boundary::stepwise;
 use super::definition::Role;
+use super::polarity::insists_on;
 use super::scope::{CLOSER, OPENER};
 use super::shape::Shape;
+use crate::stack::deep;
 
 /// The role of each hole. `holds` is a formula which says that a segment meets the pattern.
 pub fn roles(shape: &Shape, holds: &Expr) -> FxHashMap<String, Role> {
@@ -20,22 +21,28 @@ pub fn roles(shape: &Shape, holds: &Expr) -> FxHashMap<String, Role> {
     roles
 }
 
-/// The hole that `holds` demands of each step, or of each step with a premise.
-pub fn demanded_at_once(holds: &Expr) -> Option<String> {
-    let step = stepwise(holds)?;
-    let demand = if *step.op() == Op::Implies { &step.args()[1] } else { &step };
-    if let Op::Hole(name) = demand.op() { Some(name.to_string()) } else { None }
-}
-
 fn shown_role(hole: &str, holds: &Expr) -> Role {
-    if demanded_at_once(holds).as_deref() == Some(hole) {
-        return Role::Demanded;
-    }
     match Occurrences::of(hole, holds) {
         Occurrences { positive: false, negative: true } => Role::Forbidden,
         Occurrences { positive: true, negative: true } => Role::Counted,
+        Occurrences { negative: false, .. } if is_insisted_on(hole, holds, true) => Role::Demanded,
         Occurrences { negative: false, .. } => Role::Awaited,
     }
+}
+
+/// Whether `hole` occurs in `formula` with no operator above it that merely waits for it.
+fn is_insisted_on(hole: &str, formula: &Expr, is_positive: bool) -> bool {
+    if let Op::Hole(name) = formula.op() {
+        return **name == *hole;
+    }
+
+    for (position, operand) in formula.args().iter().enumerate() {
+        let waits = matches!(*formula.op(), Op::Temporal(operator) if !insists_on(operator, position, is_positive));
+        if !waits && deep(|| is_insisted_on(hole, operand, is_positive != formula.op().negates(position))) {
+            return true;
+        }
+    }
+    false
 }
 
 /// With which polarities a hole occurs in a formula.

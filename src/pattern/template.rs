@@ -5,7 +5,7 @@ use specpat_engine::syntax::{Expr, Op};
 
 use super::definition::Role;
 
-/// The hole in [`Templates::untested`] for a pattern with no premise of its own.
+/// The hole for what has to occur in [`Templates::unasked`], and in [`Templates::untested`] if the pattern has no premise.
 pub const PREMISE: &str = "premise";
 
 /// A formula with holes.
@@ -68,13 +68,15 @@ pub struct Segment {
 pub struct Templates {
     pub ltl: Option<Skeleton>,
     pub ctl: Option<Skeleton>,
-    /// LTL that holds on the runs which never put the requirement to the test.
+    /// LTL which says that no segment has the pattern's premise. The next two are in CTL if the pattern has no LTL form.
     pub untested: Skeleton,
+    /// That every segment ends before anything has to come, if the pattern only waits and that can be so.
+    pub too_short: Option<Skeleton>,
+    /// For each hole that is demanded, forbidden or awaited: that [`PREMISE`] holds on no step on which it is asked.
+    pub unasked: FxHashMap<String, Skeleton>,
     pub segment: Option<Segment>,
     /// The role of each hole, those of the scope included.
     pub roles: FxHashMap<String, Role>,
-    /// The hole that is demanded on just the steps that put the requirement to the test, if there is one.
-    pub demanded_at_once: Option<String>,
     pub meaning: Sentence,
     /// How a segment breaks it, with the further holes `at`, `by` and `in_time`.
     pub failure: Sentence,

@@ -4,6 +4,8 @@
 //! runs put it to the test and what part each condition plays are all decided here.
 
 mod condition;
+mod context;
+mod demands;
 mod example;
 mod premise;
 mod requirement;
@@ -11,6 +13,6 @@ mod whole;
 
 pub use self::condition::Condition;
 pub use self::example::ExampleRun;
-pub use self::premise::{Cause, Premise};
+pub use self::premise::{Cause, Part, Premise};
 pub use self::requirement::Requirement;
 pub use self::whole::Spec;

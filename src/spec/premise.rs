@@ -4,17 +4,21 @@
 //! "Efficient Detection of Vacuity in Temporal Model Checking".
 
 use specpat_engine::model::{Formula, Logic};
-use specpat_engine::syntax::{Modality, Op, Quantifier, Temporal};
+use specpat_engine::source::Checked;
+use specpat_engine::syntax::Expr;
 
 use super::condition::Holes;
-use crate::pattern::{Extent, PREMISE, Shape, Templates};
+use super::demands::{Found, Names, Wish, premises_in};
+use crate::pattern::{Extent, PREMISE, Role, Shape, Skeleton, Templates};
 
 /// Something that some run must do, or else the requirement is vacuous.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Premise {
-    /// An LTL formula that holds on the runs which do not do it.
+    /// A formula that holds on a model in which no run does it. It is in LTL wherever it can be.
     pub untested: Formula,
+    /// For a premise in an arm of `? :` or `case`, a formula that holds if no run takes that arm. Nothing need do it then.
+    pub waiver: Option<Formula>,
     /// What it is.
     pub cause: Cause,
 }
@@ -24,46 +28,98 @@ pub struct Premise {
 pub enum Cause {
     /// A segment of the scope has the pattern's trigger, or has a step at all if there is no trigger.
     Trigger,
-    /// The left side of an implication holds on such a step.
-    Antecedent(Formula),
+    /// A segment is so long that what the pattern waits for has to come.
+    Length,
+    /// The left side of an implication holds where it is asked.
+    Antecedent(Part),
+    /// One part of a forbidden conjunction holds where it is asked. A demanded disjunction is one too.
+    Forbidden(Part),
 }
 
-/// The `a` of `a -> b`, also behind a definition.
-fn antecedent(formula: &Formula) -> Option<Formula> {
-    let formula = formula.unfolded();
-    if *formula.expr().op() == Op::Implies { formula.operands().into_iter().next() } else { None }
+/// A part of a condition or of a raw formula.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// As it is written, with a `!` if it is the opposite that has to occur.
+    pub written: Expr,
+    /// Whether what stands around it in its condition or formula keeps it from being asked on some steps.
+    pub is_narrowed: bool,
+    /// The role of its condition. A raw formula has none.
+    pub role: Option<Role>,
 }
 
-pub(super) fn of_formula(formula: &Formula) -> Vec<Premise> {
-    let Op::Temporal(Temporal { modality: Modality::Always, quantifier: None | Some(Quantifier::All), window }) =
-        *formula.expr().op()
-    else {
-        return Vec::new();
-    };
-    let Some(trigger) = antecedent(&formula.operands()[0]) else { return Vec::new() };
-
-    let hole = formula.expr().beside(Op::Hole(PREMISE.into()), []);
-    let quantifier = (formula.logic() == Logic::Ctl).then_some(Quantifier::All);
-    let never =
-        hole.beside(Op::Temporal(Temporal { quantifier, modality: Modality::Always, window }), [hole.negated()]);
-    let untested = Formula::from_template(formula.signature(), &never, formula.logic(), |_| trigger.clone());
-    vec![Premise { untested, cause: Cause::Antecedent(trigger) }]
+/// The premises of one entry.
+#[derive(Debug, Default)]
+pub(super) struct Premises {
+    /// Those of the entry as a whole, and those of its implications.
+    pub plain: Vec<Premise>,
+    /// Those that lie in a disjunction or a choice.
+    pub in_branches: Vec<Premise>,
 }
 
-pub(super) fn of_pattern(shape: &Shape, templates: &Templates, holes: Holes<'_>) -> Vec<Premise> {
-    let implied = templates.demanded_at_once.as_ref().and_then(|hole| antecedent(&holes.formula(hole)));
-    let trigger = shape.premise();
-    if implied.is_none() && trigger.is_empty() && shape.scope.extent == Extent::Global {
-        return Vec::new();
+impl Premises {
+    pub fn add_formula(&mut self, written: &Expr, logic: Logic, names: Names<'_>) -> Checked<()> {
+        for found in premises_in(written, Wish { is_positive: true, is_demand: true }, logic, names)? {
+            self.add(found, None, Formula::negated);
+        }
+        Ok(())
     }
 
-    let untested = Formula::from_template(holes.signature, &templates.untested.0, Logic::Ltl, |hole| {
-        let own =
-            if hole == PREMISE { Formula::constant(holes.signature, true, holes.span) } else { holes.formula(hole) };
-        match &implied {
-            Some(implied) if hole == PREMISE || trigger.iter().any(|known| known == hole) => own.and(implied),
-            _ => own,
+    pub fn add_pattern(
+        &mut self,
+        shape: &Shape,
+        templates: &Templates,
+        holes: Holes<'_>,
+        names: Names<'_>,
+    ) -> Checked<()> {
+        let logic = if templates.ltl.is_some() { Logic::Ltl } else { Logic::Ctl };
+        let fill = |skeleton: &Skeleton, logic, premise: &Formula| {
+            let condition = |hole: &str| if hole == PREMISE { premise.clone() } else { holes.formula(hole) };
+            Formula::from_template(holes.signature, &skeleton.0, logic, condition)
+        };
+
+        let any_step = Formula::constant(holes.signature, true, holes.span);
+        let mut add_whole = |skeleton, logic, cause| {
+            self.plain.push(Premise {
+                untested: linear_if_possible(fill(skeleton, logic, &any_step)),
+                waiver: None,
+                cause,
+            });
+        };
+        if !shape.premise().is_empty() || shape.scope.extent != Extent::Global {
+            add_whole(&templates.untested, Logic::Ltl, Cause::Trigger);
         }
-    });
-    vec![Premise { untested, cause: implied.map_or(Cause::Trigger, Cause::Antecedent) }]
+        if let Some(too_short) = &templates.too_short {
+            add_whole(too_short, logic, Cause::Length);
+        }
+
+        for condition in holes.conditions {
+            let Some(unasked) = templates.unasked.get(&condition.hole) else { continue };
+            let role = condition.role;
+            let wish = Wish { is_positive: role != Role::Forbidden, is_demand: role != Role::Awaited };
+            for found in premises_in(&condition.written, wish, logic, names)? {
+                self.add(found, Some(role), |occurs| fill(unasked, logic, occurs));
+            }
+        }
+        Ok(())
+    }
+
+    /// `never` makes a formula which says that another holds on no step on which the expression is asked.
+    fn add(&mut self, found: Found, role: Option<Role>, never: impl Fn(&Formula) -> Formula) {
+        let Found { written, is_antecedent, is_in_branch, is_narrowed, occurs, arm_is_taken } = found;
+        let part = Part { written, is_narrowed, role };
+        let premise = Premise {
+            untested: linear_if_possible(never(&occurs)),
+            waiver: arm_is_taken.map(|is_taken| linear_if_possible(never(&is_taken))),
+            cause: if is_antecedent { Cause::Antecedent(part) } else { Cause::Forbidden(part) },
+        };
+
+        let list = if is_in_branch { &mut self.in_branches } else { &mut self.plain };
+        list.push(premise);
+    }
+}
+
+/// More engines can take LTL, and so can `analyze`.
+fn linear_if_possible(formula: Formula) -> Formula {
+    formula.linear().unwrap_or(formula)
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use specpat_engine::model::{Formula, Logic, Signature};
+use specpat_engine::model::{Formula, Logic};
 use specpat_engine::source::Checked;
 
 use super::condition::{Condition, Holes};
+use super::demands::Names;
 use super::example::{self, ExampleRun};
-use super::premise::{self, Premise};
+use super::premise::{Premise, Premises};
 use crate::catalog::{self, Body, Entry, Forms};
 use crate::pattern::Role;
 
@@ -17,19 +18,21 @@ pub struct Requirement {
     entry: Arc<Entry>,
     forms: Forms<Formula>,
     conditions: Vec<Condition>,
-    premises: Vec<Premise>,
+    premises: Premises,
     examples: Vec<ExampleRun>,
 }
 
 impl Requirement {
-    pub(super) fn of(entry: &Arc<Entry>, signature: &Arc<Signature>) -> Checked<Requirement> {
+    pub(super) fn of(entry: &Arc<Entry>, names: Names<'_>) -> Checked<Requirement> {
+        let signature = names.signature;
         let typed = |condition: &catalog::Condition| match &condition.typed {
             Some(formula) => Ok(formula.clone()),
             None => signature.formula(&condition.inlined, condition.logic),
         };
 
         let mut conditions = Vec::new();
-        let (ltl, ctl, premises) = match &entry.body {
+        let mut premises = Premises::default();
+        let (ltl, ctl) = match &entry.body {
             Body::Pattern { shape, templates, conditions: written } => {
                 for condition in written {
                     conditions.push(Condition {
@@ -42,13 +45,15 @@ impl Requirement {
                 let holes = Holes { signature, conditions: &conditions, span: entry.span };
                 let ltl = templates.ltl.as_ref().map(|ltl| holes.fill(ltl, Logic::Ltl));
                 let ctl = entry.forms.ctl.as_ref().and(templates.ctl.as_ref()).map(|ctl| holes.fill(ctl, Logic::Ctl));
-                (ltl, ctl, premise::of_pattern(shape, templates, holes))
+                premises.add_pattern(shape, templates, holes, names)?;
+                (ltl, ctl)
             }
             Body::Raw { ltl, ctl } => {
-                let ltl = ltl.as_ref().map(typed).transpose()?;
-                let ctl = ctl.as_ref().map(typed).transpose()?;
-                let premises = premise::of_formula(ltl.as_ref().or(ctl.as_ref()).expect("an entry has a form"));
-                (ltl, ctl, premises)
+                let forms = (ltl.as_ref().map(typed).transpose()?, ctl.as_ref().map(typed).transpose()?);
+                for form in ltl.iter().chain(ctl) {
+                    premises.add_formula(&form.written, form.logic, names)?;
+                }
+                forms
             }
         };
 
@@ -90,9 +95,16 @@ impl Requirement {
         self.conditions.iter().find(|condition| condition.role == role)
     }
 
-    /// What runs must do to put it to the test. If there is nothing, any run does.
+    /// What runs must do to put it to the test: open its scope, fire its trigger and meet the left side of each
+    /// implication. None of these has a waiver.
     pub fn premises(&self) -> &[Premise] {
-        &self.premises
+        &self.premises.plain
+    }
+
+    /// The further premises that lie in a disjunction or a choice. Unlike its demands, one of these may be without a
+    /// value, since it is parted from what guards it, as `a[i]` is in `i < 4 & a[i]`.
+    pub fn branch_premises(&self) -> &[Premise] {
+        &self.premises.in_branches
     }
 
     /// The runs that it says it accepts and rejects.

@@ -8,6 +8,7 @@ use specpat_engine::source::{Checked, Diagnostics};
 use specpat_engine::syntax::ast::{Declared, Role};
 use specpat_engine::syntax::{Expr, Op};
 
+use super::demands::Names;
 use super::requirement::Requirement;
 use crate::catalog::{Catalog, Entry};
 
@@ -28,11 +29,12 @@ impl Spec {
             None => booleans(catalog).map_err(with_advice)?,
         };
 
+        let names = Names { signature: &signature, catalog };
         let mut errors = Vec::new();
         let mut elaborate = |entries: &[Arc<Entry>]| {
             let mut elaborated = Vec::new();
             for entry in entries {
-                match Requirement::of(entry, &signature) {
+                match Requirement::of(entry, names) {
                     Ok(requirement) => elaborated.push(requirement),
                     Err(found) if catalog.declared().is_none() => errors.extend(with_advice(found)),
                     Err(found) => errors.extend(found),

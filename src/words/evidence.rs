@@ -1,15 +1,18 @@
 //! From a trace to what a report shows of it.
 
-use specpat_engine::model::{Formula, Trace};
-
+use specpat_engine::model::{Formula, Model, Trace};
+use specpat_engine::syntax::ast::Role;
 use specpat_engine::{Counterexample, Timeline};
 
 use super::narrate::Story;
-use crate::report::Run;
+use crate::report::{Run, Verified};
 use crate::spec::Requirement;
 
 /// A loop is written out for up to this many steps, if that shows the whole failure.
 const MAX_UNROLLED: usize = 60;
+
+/// A sentence gives the values of at most this many variables.
+const MAX_VALUES: usize = 8;
 
 /// A run, and how it breaks its requirement if that can be said.
 pub struct Evidence {
@@ -40,6 +43,33 @@ pub fn failure(found: &Counterexample, formula: &Formula, requirement: Option<&R
         evidence.reason = Some(reason.to_string());
     }
     evidence
+}
+
+/// Where a failure rests on runs that its trace cannot show, says what is special about the state that they start from.
+pub fn name_influences(model: &Model, results: &mut [(&Requirement, Verified)]) {
+    let influences = std::cell::LazyCell::new(|| model.influences());
+    for (requirement, result) in results {
+        // A failure in CTL alone has a reason exactly if its trace is not the whole evidence.
+        let (None, Some(formula)) = (&requirement.forms().ltl, &requirement.forms().ctl) else { continue };
+        let (Some(reason), Some(run)) = (&mut result.reason, &result.trace) else { continue };
+        let Some(state) = run.trace().steps.last() else { continue };
+
+        // What no run can change is the likeliest cause, so it comes first.
+        let mut variables = influences(formula);
+        variables.retain(|&var| model.variable(var).role != Role::Input);
+        variables.sort_by_key(|&var| model.variable(var).role != Role::Frozen);
+
+        let mut values = Vec::new();
+        for &var in variables.iter().take(MAX_VALUES) {
+            values.push(format!("`{} = {}`", model.variable(var).name, model.show(&state[var.index()])));
+        }
+        if variables.len() > MAX_VALUES {
+            values.push(format!("and {} more that `--all-variables` shows", variables.len() - MAX_VALUES));
+        }
+        if !values.is_empty() {
+            *reason += &format!(" The state shown last has {}.", values.join(", "));
+        }
+    }
 }
 
 /// Adds to `run` the part that the formula, and the conditions of its requirement, play in it.

@@ -1,8 +1,64 @@
-//! Says what never happens, where a requirement is never put to the test.
+//! Says why a requirement is vacuous, and how to state the intent if it is meant as it is.
+
+use specpat_engine::model::{Domain, Formula, Signal};
+use specpat_engine::syntax::{Expr, Op};
 
 use crate::catalog::Body;
 use crate::pattern::{Extent, Role};
-use crate::spec::{Cause, Condition, Premise, Requirement};
+use crate::report::Verdict;
+use crate::spec::{Cause, Part, Premise, Requirement};
+
+/// A sentence gives the types of at most this many signals.
+const MAX_TYPES: usize = 3;
+
+/// The reason for a requirement whose `premise` no run meets, as `clause` says.
+pub fn untested(requirement: &Requirement, premise: &Premise, clause: &str) -> String {
+    let advice = match &premise.cause {
+        Cause::Trigger => "If that is intended, add `expect: vacuous`.".to_string(),
+        Cause::Length => "Tighten the bound or widen the scope, or else add `expect: vacuous`.".to_string(),
+        Cause::Antecedent(Part { written, .. }) => {
+            format!("If that is intended, forbid `{}` alone, or add `expect: vacuous`.", plain(written))
+        }
+        Cause::Forbidden(Part { written, .. }) => format!(
+            "If that is intended, forbid `{}` alone, name the trigger with `when`, or add `expect: vacuous`.",
+            plain(written)
+        ),
+    };
+    with_advice(requirement, format!("It is never put to the test: {clause}."), &advice)
+}
+
+/// The reason for a requirement whose `formula` follows from the types of its signals and these `assumptions`.
+pub fn unbreakable(requirement: &Requirement, formula: &Formula, assumptions: &[&Requirement]) -> String {
+    let ids: Vec<&str> = assumptions.iter().map(|assumption| assumption.entry().id.as_str()).collect();
+    if !ids.is_empty() {
+        let noun = if ids.len() == 1 { "assumption" } else { "assumptions" };
+        let reason = format!("No design could break it: it follows from the {noun} {}.", ids.join(", "));
+        return with_advice(requirement, reason, "Assume less or demand more, or else add `expect: vacuous`.");
+    }
+
+    let types = types(formula);
+    let given = if types.is_empty() { String::new() } else { format!(" ({})", types.join(", ")) };
+    let reason = format!("No design could break it: `{formula}` is true whatever its signals do{given}.");
+    with_advice(requirement, reason, "Tighten the condition or the bound, or else add `expect: vacuous`.")
+}
+
+fn with_advice(requirement: &Requirement, reason: String, advice: &str) -> String {
+    if requirement.entry().expect == Verdict::Vacuous { reason } else { format!("{reason} {advice}") }
+}
+
+/// The types of the first few variables in `formula` that are not booleans.
+fn types(formula: &Formula) -> Vec<String> {
+    let signature = formula.signature();
+    let mut types = Vec::new();
+    for signal in formula.signals() {
+        let Signal::Variable(var) = signal else { continue };
+        let variable = signature.variable(var);
+        if variable.domain != Domain::Boolean && types.len() < MAX_TYPES {
+            types.push(format!("`{}` is {}", variable.name, signature.show_domain(&variable.domain)));
+        }
+    }
+    types
+}
 
 /// A clause for no run meeting `premise`.
 pub fn missing(requirement: &Requirement, premise: &Premise) -> String {
@@ -10,11 +66,31 @@ pub fn missing(requirement: &Requirement, premise: &Premise) -> String {
     let within = if extent == Extent::Global { "" } else { " within its scope" };
     let triggers = requirement.conditions().iter().filter(|condition| condition.role == Role::Premise);
     let sequence = triggers.map(|trigger| format!("`{}`", trigger.written)).collect::<Vec<_>>().join(", later ");
+    let place = |part: &Part| {
+        if part.is_narrowed || !sequence.is_empty() || part.role == Some(Role::Awaited) {
+            " where it is asked"
+        } else {
+            within
+        }
+    };
 
     match &premise.cause {
-        Cause::Antecedent(left) => {
-            let together = if sequence.is_empty() { String::new() } else { format!(" together with {sequence}") };
-            format!("the left side of its implication, `{left}`, never holds{together}{within}")
+        Cause::Antecedent(part) => {
+            format!("the left side of its implication, `{}`, never holds{}", part.written, place(part))
+        }
+        Cause::Forbidden(part) => {
+            let fact = match plain(&part.written) {
+                forbidden if *forbidden.op() == Op::Not => format!("`{}` always holds", forbidden.args()[0]),
+                forbidden => format!("`{forbidden}` never holds"),
+            };
+            format!("{fact}{}, so the rest of that condition plays no part", place(part))
+        }
+        Cause::Length if requirement.forms().ltl.as_ref().is_some_and(|ltl| ltl.expr().as_truth().is_some()) => {
+            "it demands nothing of a stretch that ends, and its scope has no others".to_string()
+        }
+        Cause::Length => {
+            let awaited = requirement.condition(Role::Awaited).map(|condition| format!("`{}`", condition.written));
+            format!("its scope always closes before {} is due", awaited.as_deref().unwrap_or("anything"))
         }
         Cause::Trigger if !sequence.is_empty() => format!("no run has {sequence}{within}"),
         Cause::Trigger if extent == Extent::Between => {
@@ -24,8 +100,16 @@ pub fn missing(requirement: &Requirement, premise: &Premise) -> String {
     }
 }
 
-/// The conditions without which no run tests the requirement, each with a clause for its never holding at all.
-pub fn needed_conditions(requirement: &Requirement) -> Vec<(&Condition, String)> {
+/// The expression with no `!!` at its top.
+fn plain(mut expr: &Expr) -> &Expr {
+    while *expr.op() == Op::Not && *expr.args()[0].op() == Op::Not {
+        expr = &expr.args()[0].args()[0];
+    }
+    expr
+}
+
+/// For each condition without which no run tests the requirement: that it never holds, as a formula and as a clause.
+pub fn needed_conditions(requirement: &Requirement) -> Vec<(Formula, String)> {
     let mut needed = Vec::new();
     for condition in requirement.conditions() {
         let effect = match condition.role {
@@ -34,7 +118,7 @@ pub fn needed_conditions(requirement: &Requirement) -> Vec<(&Condition, String)>
             Role::Premise => "",
             Role::Closer | Role::Demanded | Role::Forbidden | Role::Awaited | Role::Counted => continue,
         };
-        needed.push((condition, format!("`{}` never holds{effect}", condition.written)));
+        needed.push((condition.formula.never(), format!("`{}` never holds{effect}", condition.written)));
     }
     needed
 }

@@ -42,7 +42,7 @@ fn the_examples_pass_except_the_broken_junction() {
     let output = specpat(&["verify", "catalog/junction.yaml", "--format", "json"]);
     let problem = &output.json()["problems"][0];
     assert_eq!(output.code, 1);
-    assert_eq!(output.each("verdict"), ["holds", "fails"]);
+    assert_eq!(output.each("verdict"), ["vacuous", "fails"]);
     assert_eq!(problem["trace"]["steps"].as_array().unwrap().len(), 3);
     assert_eq!(
         problem["constraints"],
@@ -119,7 +119,7 @@ fn keys_and_types_may_be_in_any_letter_case_and_true_is_never_a_signal() {
 
 #[test]
 fn an_implication_behind_a_definition_can_be_vacuous() {
-    let catalog = "define: {safe: alarm -> door = open, used: call -> level >= 0}
+    let catalog = "define: {safe: alarm -> door = open, used: call -> !alarm}
 requirements:
   - {id: A, pattern: universality, condition: safe}
   - {id: B, pattern: universality, condition: used}

@@ -216,7 +216,7 @@ fn the_action_verifies_and_writes_its_reports() {
         output.stderr
     );
     assert!(
-        folder.read("summary").starts_with("# Failed: 31 holds")
+        folder.read("summary").starts_with("# Failed: 1 vacuous, 1 fails, 30 holds")
             && folder.read("my reports/specpat.xml").contains("SAFE-5")
     );
 }

@@ -18,6 +18,7 @@ mod released;
 mod reports;
 mod runs;
 mod tools;
+mod vacuity;
 mod vocabulary;
 
 use std::path::Path;

@@ -78,10 +78,10 @@ fn results_that_do_not_fit_together_are_refused() {
 #[test]
 fn a_signal_leaves_the_rest_unknown_and_writes_the_reports() {
     for signal in ["-INT", "-TERM"] {
-        let first = "{model: easy.smv, requirements: [{id: A, ltl: G (a | !a)}]}";
+        let first = "{model: easy.smv, requirements: [{id: A, ltl: G a}]}";
         let second = "{model: m.smv, requirements: [{id: B, ctl: AG EF w = 0ud64_77}]}";
         let folder = Folder::with(&[
-            ("easy.smv", "MODULE main VAR a : boolean;"),
+            ("easy.smv", "MODULE main VAR a : boolean; ASSIGN a := TRUE;"),
             ("m.smv", ENDLESS),
             ("a.yaml", first),
             ("b.yaml", second),

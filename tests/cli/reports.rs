@@ -16,7 +16,7 @@ fn the_showcase_explains_itself_in_every_format() {
         let output = specpat(&["verify", "catalog/junction.yaml", "--format", format, "--jobs", "1"]);
         assert_eq!(output.code, 1);
         assert!(
-            ["junction.smv:31", "did not come", "repeats forever", "restates it"]
+            ["junction.smv:31", "did not come", "repeats forever", "never put to the test"]
                 .iter()
                 .all(|text| output.stdout.contains(text)),
             "{}",
@@ -99,22 +99,22 @@ fn a_vacuous_entry_names_what_never_happens() {
         ("response, trigger: n = 1, response: other, scope: {after: n = 2}", "no run has `n = 1` within its scope"),
         (
             "universality, when: n = 1, condition: other -> n = 0",
-            "the left side of its implication, `other`, never holds together with `n = 1`",
+            "the left side of its implication, `other`, never holds where it is asked",
         ),
     ] {
         assert_eq!(
-            verify(COUNTER, &format!("requirements: [{{id: A, pattern: {entry}}}]")).each("reason"),
+            verify(COUNTER, &format!("requirements: [{{id: A, expect: vacuous, pattern: {entry}}}]")).each("reason"),
             [format!("It is never put to the test: {missing}.")]
         );
     }
 }
 
 #[test]
-fn a_requirement_that_only_restates_an_assumption_says_so() {
-    let model = "MODULE main VAR a : boolean; b : boolean; ASSIGN b := a;";
-    let catalog = "assume: [{id: E, pattern: recurrence, condition: a}]\nrequirements: [{id: A, ltl: F a}, {id: B, ltl: F (a & b)}]";
+fn a_requirement_that_only_restates_an_invar_says_so() {
+    let model = "MODULE main VAR a : boolean; b : boolean; ASSIGN b := a; INVAR a";
+    let catalog = "requirements: [{id: A, ltl: F a}, {id: B, ltl: F (a & b)}]";
     let remarks = verify(model, catalog).each("remarks");
-    assert_eq!((&remarks[0][0]["because"][0]["id"], &remarks[1]), (&json!("E"), &Value::Null));
+    assert_eq!((&remarks[0][0]["because"][0]["text"], &remarks[1]), (&json!("a"), &Value::Null));
 }
 
 #[test]
@@ -406,7 +406,7 @@ fn steps_at_the_same_time_share_a_timestamp() {
 
 fn hostile_reports() -> Folder {
     let catalog = r#"{model: m.smv, requirements: [{id: "<b>{{ 1 }}]]>,%\n::stop-commands::x $end", tags: ["</script><i>", x, x],
-        text: "<script>|*x*\e[2J\n# @condition `<u>` `", pattern: absence, condition: a}, {id: B, ltl: G (a | !a)}]}"#;
+        text: "<script>|*x*\e[2J\n# @condition `<u>` `", pattern: absence, condition: a}, {id: B, ltl: G F a | F G !a, expect: vacuous}]}"#;
     let folder = Folder::with(&[("m.smv", "MODULE main VAR a : boolean;"), ("a, b#.yaml", catalog)]);
     let reports = ["html", "markdown", "json", "junit", "sarif", "github", "vcd", "text"]
         .map(|format| format!("--report={format}=r.{format}"));

@@ -101,7 +101,7 @@ fn earlier_values_can_be_compared() {
         "pattern: absence, condition: 'count(called, falls(call)) > 1'",
         "ltl: '!changes(t) & !falls(call) & (rises(call) <-> call) & prev(t) = 0'",
     ];
-    assert_eq!(verdicts(&entries), ["holds", "fails", "holds", "holds", "holds", "holds", "holds", "holds"]);
+    assert_eq!(verdicts(&entries), ["holds", "fails", "holds", "holds", "holds", "vacuous", "vacuous", "holds"]);
 }
 
 #[test]
@@ -189,7 +189,7 @@ requirements:
     trigger: t = 0 & mode in {idle, {m}}
     response: t = {n}
     within: '{n}'
-  - {id: 'G {c}', for_each: {c: [call | !call]}, pattern: absence, condition: '{c} & t > 9'}
+  - {id: 'G {c}', for_each: {c: [call | !call]}, pattern: absence, condition: '{c} & t > 9', expect: vacuous}
 ";
     let output = verify(CLOCK, catalog);
     assert_eq!(output.each("id"), ["T1-idle", "T1-busy", "T2-idle", "T2-busy", "G call | !call"]);

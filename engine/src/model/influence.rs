@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::behaviour::{Model, Property};
+use super::formula::Formula;
 use super::names::{Key, Meaning};
 use super::resolve::Resolver;
 use crate::syntax::ast::Section;
@@ -59,6 +60,17 @@ impl<'a> Influence<'a> {
 }
 
 impl Model {
+    /// Finds the variables that can affect a formula over this model. Those that it reads come first.
+    pub fn influences(&self) -> impl Fn(&Formula) -> Vec<VarId> {
+        let influence = Influence::new(self);
+        move |formula| {
+            let read = formula.support();
+            let mut cone: Vec<VarId> = influence.cone([formula.expr()]).into_iter().collect();
+            cone.sort_by_key(|var| !read.contains(var));
+            cone
+        }
+    }
+
     /// Measures the cone of influence of a property of this model as NuSMV does, which orders its verdicts by that.
     pub fn cone_size(&self) -> impl Fn(&Property) -> usize {
         let influence = Influence::new(self);

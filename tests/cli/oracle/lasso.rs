@@ -59,7 +59,7 @@ impl Lasso {
     }
 
     /// The condition is an atom, or an edge of one, such as `rises(p)`.
-    pub(super) fn holds(&self, condition: &Value, step: usize) -> bool {
+    pub fn holds(&self, condition: &Value, step: usize) -> bool {
         let text = condition.as_str().unwrap();
         let (edge, atom) = text.trim_end_matches(')').split_once('(').unwrap_or(("", text));
         let atom: char = atom.parse().unwrap();

@@ -134,7 +134,11 @@ impl Segment<'_> {
     }
 
     /// Whether the entry is put to the test here: the segment has a step, and the premise occurs in it.
+    /// For a recurrence it must be long enough to break it.
     fn tests(self, entry: &Value) -> bool {
+        if entry["pattern"] == "recurrence" {
+            return number(&entry["every"]).map_or(self.end.is_none(), |every| self.has(self.start + every - 1));
+        }
         let premise = if entry["pattern"] == "duration" {
             entry.get("condition")
         } else {

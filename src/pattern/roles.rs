@@ -7,6 +7,8 @@ use super::definition::Role;
 use super::polarity::insists_on;
 use super::scope::{CLOSER, OPENER};
 use super::shape::Shape;
+use super::simplify::simplified;
+use super::template::Skeleton;
 use crate::stack::deep;
 
 /// The role of each hole. `holds` is a formula which says that a segment meets the pattern.
@@ -18,7 +20,45 @@ pub fn roles(shape: &Shape, holds: &Expr) -> FxHashMap<String, Role> {
             roles.insert(hole, role);
         }
     }
+
+    if shape.premise().is_empty() {
+        for hole in shown_premises(shape, holds) {
+            roles.insert(hole, Role::Premise);
+        }
+    }
     roles
+}
+
+/// The holes with no given role without which the other conditions play no part.
+fn shown_premises(shape: &Shape, holds: &Expr) -> Vec<String> {
+    let all = shape.all_holes();
+    let mut premises = Vec::new();
+    for key in shape.pattern.keys.iter().filter(|key| key.role.is_none()) {
+        for hole in shape.holes(&key.name) {
+            let without = simplified(&Skeleton(holds.clone()).with(&hole, &holds.truth(false)).0);
+            let has_others = all.iter().any(|other| *other != hole && mentions(holds, other));
+            let keeps_others = all.iter().any(|other| mentions(&without, other));
+            if has_others && !keeps_others && shown_role(&hole, holds) == Role::Forbidden {
+                premises.push(hole);
+            }
+        }
+    }
+
+    // `@a -> !@b` says which of the two is the trigger.
+    if premises.iter().any(|hole| is_antecedent(hole, holds)) {
+        premises.retain(|hole| is_antecedent(hole, holds));
+    }
+    premises
+}
+
+fn mentions(formula: &Expr, hole: &str) -> bool {
+    formula.any(&|op| matches!(op, Op::Hole(name) if **name == *hole))
+}
+
+fn is_antecedent(hole: &str, formula: &Expr) -> bool {
+    formula.fold(&mut |node, operands: &[bool]| {
+        operands.contains(&true) || (*node.op() == Op::Implies && mentions(&node.args()[0], hole))
+    })
 }
 
 fn shown_role(hole: &str, holds: &Expr) -> Role {

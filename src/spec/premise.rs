@@ -79,18 +79,20 @@ impl Premises {
         };
 
         let any_step = Formula::constant(holes.signature, true, holes.span);
-        let mut add_whole = |skeleton, logic, cause| {
-            self.plain.push(Premise {
-                untested: linear_if_possible(fill(skeleton, logic, &any_step)),
-                waiver: None,
-                cause,
-            });
+        let mut add_whole = |skeleton, logic, step, cause| {
+            self.plain.push(Premise { untested: linear_if_possible(fill(skeleton, logic, step)), waiver: None, cause });
         };
         if !shape.premise().is_empty() || shape.scope.extent != Extent::Global {
-            add_whole(&templates.untested, Logic::Ltl, Cause::Trigger);
+            add_whole(&templates.untested, Logic::Ltl, &any_step, Cause::Trigger);
+        }
+        // Premises that only the pattern's formula shows have no order, so each is asked on its own.
+        if shape.premise().is_empty() {
+            for condition in holes.conditions.iter().filter(|condition| condition.role == Role::Premise) {
+                add_whole(&templates.untested, Logic::Ltl, &condition.formula, Cause::Trigger);
+            }
         }
         if let Some(too_short) = &templates.too_short {
-            add_whole(too_short, logic, Cause::Length);
+            add_whole(too_short, logic, &any_step, Cause::Length);
         }
 
         for condition in holes.conditions {

@@ -80,6 +80,32 @@ fn an_entry_that_no_design_could_break_is_vacuous() {
 }
 
 #[test]
+fn an_own_pattern_has_the_premises_that_its_formula_shows() {
+    let model = "MODULE main VAR a : boolean; b : boolean; idle : boolean; ASSIGN b := !a; idle := FALSE;";
+    for (formula, first, second, verdict) in [
+        ("(@p -> (!@R U (@q & !@R))) {{ W }} @R", "idle", "a", "vacuous"),
+        ("(!@p | (!@R U (@q & !@R))) {{ W }} @R", "idle", "a", "vacuous"),
+        ("!@p {{ W }} (@q | @R)", "idle", "a", "vacuous"),
+        ("!(@p & @q) {{ W }} @R", "a", "idle", "vacuous"),
+        ("!(@p & @q) {{ W }} @R", "a", "b", "holds"),
+        ("(@p -> !@q) {{ W }} @R", "a", "idle", "holds"),
+        ("(!@p & !@q) {{ W }} @R", "idle", "idle", "holds"),
+    ] {
+        let header = "{# keys: {p: condition, q: condition} #}";
+        let pattern = format!("{header}{{% if form == 'ltl' %}} {formula} {{% endif %}}");
+        let entries = format!(
+            "[{{id: A, pattern: own, p: {first}, q: {second}}},
+              {{id: B, pattern: own, p: {first}, q: {second}, scope: {{after: a}}}}]"
+        );
+        let catalog = format!("{{model: m.smv, patterns: own.j2, requirements: {entries}}}");
+        let folder = Folder::with(&[("m.smv", model), ("own.j2", &pattern), ("c.yaml", &catalog)]);
+
+        let output = folder.specpat(&["verify", "c.yaml", "--format", "json"]);
+        assert_eq!(output.each("verdict"), [verdict; 2], "{formula} of {first} and {second}");
+    }
+}
+
+#[test]
 fn honest_passes_stay_passes() {
     assert_all(
         "holds",

@@ -41,7 +41,7 @@ struct Candidate<'a> {
 pub fn judge(model: &Model, spec: &Spec, results: &mut [(&Requirement, Verified)], workspace: &Workspace) {
     let mut facts = Vec::new();
     for assumption in spec.assumptions() {
-        let formula = assumption.forms().ltl.clone().expect("an assumption has an LTL form");
+        let formula = assumption.forms().linear.clone().expect("an assumption has an LTL form");
         facts.push(Fact {
             formula,
             quote: quote(assumption.entry(), &workspace.sources),

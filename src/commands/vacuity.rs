@@ -6,7 +6,7 @@ use specpat_engine::{ByFormula, Checker, Error, Health, Query, Searched, Stop};
 
 use crate::report::{Verdict, Verified};
 use crate::spec::{Cause, Premise, Requirement};
-use crate::words::evidence::name_influences;
+
 use crate::words::vacuity::{missing, needed_conditions, untested};
 
 /// For each formula that was asked, whether some run breaks it.
@@ -19,8 +19,6 @@ pub fn judge(
     health: &Health,
     batch: &mut [(&Requirement, Verified)],
 ) {
-    name_influences(checker.model(), batch);
-
     let holding: Vec<_> = batch.iter_mut().filter(|(_, result)| result.verdict == Some(Verdict::Holds)).collect();
     if health.has_run == Some(Ok(false)) {
         for (_, result) in holding {

@@ -213,6 +213,7 @@ fn judge(
         let answered: Vec<_> = forms.into_iter().map(|formula| (formula, &outcomes[formula])).collect();
         record(result, requirement, &answered);
     }
+    evidence::name_influences(checker.model(), batch);
     vacuity::judge(checker, queries, health, batch);
 }
 

@@ -11,6 +11,9 @@ use crate::circuit::{BitTrace, PathId};
 use crate::search::{Answer, Context, Engine, Evidence, Task, View};
 use crate::tuning::Tuning;
 
+/// The work that may go into finding a shorter run than IC3 has.
+const SHORTENING_EFFORT: u64 = 500_000_000;
+
 pub struct Searcher {
     pub circuit: Circuit,
     pub portfolio: Portfolio,
@@ -54,20 +57,26 @@ impl Searcher {
         self.run(vec![Ok(task)], engine, budget).remove(0).map(|(answer, _)| answer)
     }
 
-    /// A run that shows `request`, if there is one.
-    pub fn find(
+    /// A shortest run that shows `request`, if there is one. Where only IC3 finds one, a longer one may have to do.
+    pub fn find_shortest(
         &mut self,
         runs: &mut Runs,
         request: Request,
-        evidence: Evidence,
         engine: Option<Engine>,
         budget: &Budget,
     ) -> Searched<Option<BitTrace>> {
-        let task = self.planner(runs).place_one(request, evidence);
-        match self.run_one(task, engine, budget)? {
-            Answer::No => Ok(None),
-            Answer::Yes(Some(run)) => Ok(Some(run)),
-            Answer::Yes(None) | Answer::Distance(_) | Answer::Count { .. } => Err(wrong_question()),
+        let task = self.planner(runs).place_one(request, Evidence::Prefix);
+        let (answer, winner) = self.run(vec![Ok(task.clone())], engine, budget).remove(0)?;
+        let Some(run) = run_of(answer)? else { return Ok(None) };
+        if winner != Engine::Ic3 {
+            return Ok(Some(run));
+        }
+
+        let effort = budget.effort.map_or(SHORTENING_EFFORT, |effort| effort.min(SHORTENING_EFFORT));
+        let brief = Budget { effort: Some(effort), progress: None, ..budget.clone() };
+        match self.run_one(task, Some(Engine::Bmc(run.steps.len())), &brief) {
+            Ok(Answer::Yes(Some(shortest))) => Ok(Some(shortest)),
+            _ => Ok(Some(run)),
         }
     }
 
@@ -77,7 +86,8 @@ impl Searcher {
         let mut runs = Runs::of(&self.circuit);
         let reads = self.circuit.formulas.path_atoms(path);
         let request = self.planner(&mut runs).request_run(None, Some(path), reads, Evidence::Lasso);
-        let found = self.find(&mut runs, request, Evidence::Lasso, engine, budget);
+        let task = self.planner(&mut runs).place_one(request, Evidence::Lasso);
+        let found = self.run_one(task, engine, budget).and_then(run_of);
         self.views.truncate(first_view);
         self.portfolio.forget(|view| view >= first_view);
         found
@@ -87,6 +97,14 @@ impl Searcher {
     pub fn release(&mut self, runs: &mut Runs) {
         self.portfolio.forget(|view| runs.shared_views.iter().any(|&(shared, _)| shared == view));
         runs.shared_views.clear();
+    }
+}
+
+fn run_of(answer: Answer) -> Searched<Option<BitTrace>> {
+    match answer {
+        Answer::No => Ok(None),
+        Answer::Yes(Some(run)) => Ok(Some(run)),
+        Answer::Yes(None) | Answer::Distance(_) | Answer::Count { .. } => Err(wrong_question()),
     }
 }
 

@@ -19,7 +19,7 @@ use super::runs::{Runs, dead_ends};
 use super::searcher::Searcher;
 use super::watch::{FreeSignals, Watch};
 use crate::budget::{Searched, Stop};
-use crate::circuit::{BitTrace, LeafKind, Lit, Tree, Walker};
+use crate::circuit::{LeafKind, Lit, Tree, Walker};
 use crate::model::Trace;
 use crate::reduce::Cones;
 use crate::replay::{Counterexample, Replay};
@@ -284,7 +284,7 @@ impl RunSets {
         let has_rested = self.all[unbroken.0].has_rested;
         match self.find(unbroken, Request::about_states(Goal::Reach(has_rested), vec![has_rested]), budget)? {
             _ if !self.has_run(budget)? => any,
-            Some(run) => self.confirmed_dead_end(run.prefix(run.steps.len() - 1), budget).map(Some),
+            Some(run) => self.confirmed_dead_end(run, budget).map(Some),
             None => Ok(None),
         }
     }
@@ -323,12 +323,12 @@ impl RunSets {
             && leaves.iter().all(|(_, leaf)| leaf.kind == LeafKind::Input)
     }
 
-    /// A shortest run that shows `request`, if there is one.
+    /// A shortest run that shows `request`, if there is one. It does not repeat a dead end.
     fn find(&mut self, id: RunsId, request: Request, budget: &Budget) -> Searched<Option<Trace>> {
         let runs = &mut self.all[id.0];
-        let found = self.searcher.find(runs, request, Evidence::Prefix, self.engine, budget)?;
-        let decode = |bits: BitTrace| self.searcher.circuit.decode(&runs.system, [], &bits).0;
-        Ok(found.map(decode))
+        let Some(bits) = self.searcher.find_shortest(runs, request, self.engine, budget)? else { return Ok(None) };
+        let (run, [repeated]) = self.searcher.circuit.decode(&runs.system, [runs.has_rested], &bits);
+        Ok(Some(if let Some(step) = repeated { run.prefix(step) } else { run }))
     }
 
     fn confirmed_dead_end(&mut self, run: Trace, budget: &Budget) -> Searched<DeadEnd> {

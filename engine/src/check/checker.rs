@@ -318,16 +318,25 @@ impl Checker {
         evidence: Evidence,
         engine: Option<Engine>,
     ) -> FxHashMap<&'a Formula, Searched<Found>> {
+        let mut answers = FxHashMap::default();
         let mut asked = Vec::new();
         for query in queries {
-            let lowered = self.lowered(query);
+            let mut lowered = self.lowered(query);
             let (searcher, runs) = self.runs.get(id);
+            if runs.are_finite() {
+                match searcher.circuit.lower_cut_short(&query.formula, runs.endings.cut, &self.budget) {
+                    Ok(again) => lowered = again,
+                    Err(error) => {
+                        answers.insert(&query.formula, Err(error.into_stop()));
+                        continue;
+                    }
+                }
+            }
             asked.extend(runs.adapted(&mut searcher.circuit, lowered).map(|adapted| (&query.formula, adapted)));
         }
 
         let (searcher, runs) = self.runs.get(id);
         let tasks = searcher.planner(runs).plan(asked.iter().map(|&(_, lowered)| lowered), evidence);
-        let mut answers = FxHashMap::default();
         for ((formula, _), answer) in asked.into_iter().zip(searcher.run(tasks, engine, &self.budget)) {
             answers.insert(formula, answer.map(|(answer, engine)| Found { answer, engine, runs: id }));
         }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::faults;
 use super::options::Budget;
 use super::query::{Error, Lowered};
+use super::unseen::Cut;
 use super::watch::{Condition, Watch};
 use crate::budget::Stop;
 use crate::circuit::{Aig, BitTrace, Formulas, Leaf, LeafKind, Lit, PathId, Rewrite, System, Tree, Valuation, Walker};
@@ -83,7 +84,20 @@ impl Circuit {
     /// Lowers a formula. Whether its conditions always have a value is left to [`Circuit::rule_out_faults`].
     pub fn lower(&mut self, formula: &Formula, budget: &Budget) -> Result<Lowered, Error> {
         let plain = without_edges(&formula.over(self.model.signature()), Some(&self.model))?;
-        self.encoding(formula, budget, |this, aig| this.lower_plain(aig, &plain, formula.logic()))
+        self.encoding(formula, budget, |this, aig| this.lower_plain(aig, &plain, formula.logic(), None))
+    }
+
+    /// Lowers a formula once more, for runs that are cut short.
+    ///
+    /// What is constant in the model must not be folded away here: `X ack` would be false at once where `ack` is never
+    /// true, although it reads a step that the run does not have.
+    pub fn lower_cut_short(&mut self, formula: &Formula, cut: Cut, budget: &Budget) -> Result<Lowered, Error> {
+        let plain = without_edges(&formula.over(self.model.signature()), Some(&self.model))?;
+        let risks = self.encoder.risks.len();
+        let lowered =
+            self.encoding(formula, budget, |this, aig| this.lower_plain(aig, &plain, formula.logic(), Some(cut)));
+        self.encoder.risks.truncate(risks);
+        lowered
     }
 
     /// The monitor of an LTL formula, which has yet to be trimmed.
@@ -95,9 +109,16 @@ impl Circuit {
             let mut leaves = FxHashMap::default();
             let mut leaf_for = |aig: &mut Aig, expr: &Expr| {
                 *leaves.entry(expr.clone()).or_insert_with(|| {
-                    let reads_move = model.first_use(expr, Uses::MOVE).is_some();
+                    let reads_input = model.first_use(expr, Uses::INPUT).is_some();
+                    let reads_next = model.first_use(expr, Uses::NEXT).is_some();
                     let leaf = aig.add_free(LeafKind::Input);
-                    conditions.push(Condition { expr: expr.clone(), leaf, actual: Lit::FALSE, reads_move });
+                    conditions.push(Condition {
+                        expr: expr.clone(),
+                        leaf,
+                        actual: Lit::FALSE,
+                        reads_input,
+                        reads_next,
+                    });
                     leaf
                 })
             };
@@ -156,12 +177,15 @@ impl Circuit {
         faults::rule_out(&self.model, &mut self.encoder, &mut self.aig, &budget.meter())
     }
 
-    fn lower_plain(&mut self, aig: &mut Aig, expr: &Expr, logic: Logic) -> Lowered {
+    fn lower_plain(&mut self, aig: &mut Aig, expr: &Expr, logic: Logic, cut: Option<Cut>) -> Lowered {
         let Circuit { model, encoder, simplifications, observers, formulas, .. } = self;
         let reads_move = || model.first_use(expr, Uses::MOVE).is_some();
         let mut condition = |aig: &mut Aig, expr: &Expr| {
             let lit = encoder.condition(model, aig, expr);
-            simplify_lit(simplifications, aig, lit)
+            match cut {
+                Some(cut) => simplify_before_cut(simplifications, aig, lit, cut),
+                None => simplify_lit(simplifications, aig, lit),
+            }
         };
 
         match logic {
@@ -242,6 +266,21 @@ fn over_parts(model: &Model, aig: &mut Aig, expr: &Expr, part: &mut impl FnMut(&
 
 fn has_long_bound(expr: &Expr) -> bool {
     expr.any(&|op| matches!(op, Op::Temporal(found) if found.window.is_some_and(|window| window.to > LONG_BOUND)))
+}
+
+/// Simplifies a condition without using what the model says about the steps beyond `cut`.
+fn simplify_before_cut(simplifications: &mut [Rewrite; 2], aig: &mut Aig, lit: Lit, cut: Cut) -> Lit {
+    let mut hiding = Rewrite::default();
+    for (bit, leaf) in Walker::default().leaves(aig, [lit]) {
+        if leaf.kind == LeafKind::Next && simplify_lit(simplifications, aig, bit) != bit {
+            let any_value = aig.add_free(LeafKind::Choice);
+            hiding.fix(bit, aig.mux(cut.is_last, any_value, bit));
+        }
+    }
+    let hidden = hiding.apply(aig, lit);
+
+    let simple = simplify_lit(simplifications, aig, hidden);
+    if simple.is_constant() { cut.is_over.negated_if(simple == Lit::TRUE) } else { simple }
 }
 
 fn simplify_lit(simplifications: &mut [Rewrite; 2], aig: &mut Aig, lit: Lit) -> Lit {

@@ -28,6 +28,14 @@ impl Error {
             _ => Error::Stopped(stop),
         }
     }
+
+    /// Why a formula that has been accepted before could not be encoded again.
+    pub(super) fn into_stop(self) -> Stop {
+        match self {
+            Error::Invalid(_) => Stop::Unsupported("the formula is too large to judge on runs that are cut short"),
+            Error::Stopped(stop) => stop,
+        }
+    }
 }
 
 impl From<Diagnostics> for Error {

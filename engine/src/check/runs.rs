@@ -2,10 +2,10 @@
 
 use super::circuit::Circuit;
 use super::query::Lowered;
-use super::unseen::{Unseen, finite_part};
+use super::unseen::{Blind, Cut, Unseen, finite_part};
 use super::watch::Watch;
 use crate::budget::{Meter, Searched};
-use crate::circuit::{Aig, BitTrace, Latch, LeafKind, Lit, System};
+use crate::circuit::{Aig, BitTrace, Latch, Lit, System};
 use crate::model::Trace;
 use crate::reduce::{Cone, repeat_dead_ends};
 use crate::replay::Ending;
@@ -19,10 +19,9 @@ pub struct Endings {
     pub rests: Lit,
     /// No fair run goes on from here.
     pub is_trapped: Lit,
-    /// The run is cut short after this state, before its move.
-    pub is_last: Lit,
-    /// The run has been cut short before this state.
-    pub is_over: Lit,
+    pub cut: Cut,
+    /// The run is cut short in this state, before an input is given.
+    pub lacks_input: Lit,
 }
 
 #[derive(Clone)]
@@ -68,20 +67,20 @@ impl Runs {
     /// The finite runs that break no assumption. Each goes on as an infinite run of which no more is seen.
     pub fn prefixes(circuit: &mut Circuit, rests: Lit, assumptions: &[Watch]) -> Runs {
         let aig = &mut circuit.aig;
-        let mut latches = Vec::new();
-
-        // A state can show a failure even if every move from it would break an assumption.
-        let mut is_last = Lit::FALSE;
-        if assumptions.iter().flat_map(|watch| &watch.conditions).any(|condition| condition.reads_move) {
-            let last = Latch { init: None, ..Latch::single(aig, false) };
-            is_last = last.now;
-            latches.push(last);
-        }
+        let last = Latch { init: None, ..Latch::single(aig, false) };
         let over = Latch::single(aig, false);
-        let ends_here = aig.add_free(LeafKind::Choice);
-        latches.push(Latch { step: Some(aig.any([over.now, is_last, ends_here])), ..over });
+        let mut latches = vec![last, Latch { step: Some(aig.or(over.now, last.now)), ..over }];
 
-        let endings = Endings { rests, is_last, is_over: over.now, ..Endings::default() };
+        // A state can show a failure even if every input there would break an assumption.
+        let mut lacks_input = Lit::FALSE;
+        if assumptions.iter().flat_map(|watch| &watch.conditions).any(|condition| condition.reads_input) {
+            let early = Latch { init: None, ..Latch::single(aig, false) };
+            lacks_input = aig.and(last.now, early.now);
+            latches.push(early);
+        }
+
+        let cut = Cut { is_last: last.now, is_over: over.now };
+        let endings = Endings { rests, cut, lacks_input, ..Endings::default() };
         let mut runs = Runs::ending(circuit, endings, assumptions);
         runs.system.latches.extend(latches);
         runs.system.justice.clear();
@@ -90,11 +89,11 @@ impl Runs {
     }
 
     fn ending(circuit: &mut Circuit, endings: Endings, assumptions: &[Watch]) -> Runs {
-        let Endings { rests, is_last, is_over, .. } = endings;
+        let Endings { rests, cut: Cut { is_last, is_over }, lacks_input, .. } = endings;
         let mut runs = Runs { endings, ..Runs::of(circuit) };
         let aig = &mut circuit.aig;
-        let is_blind = aig.or(rests, is_last);
-        runs.unseen = Unseen::new(is_blind, is_last, is_over);
+        let to_inputs = aig.or(rests, lacks_input);
+        runs.unseen = Unseen::new(Blind { to_inputs, to_next_values: is_last }, is_over);
 
         if rests != Lit::FALSE {
             repeat_dead_ends(aig, &mut runs.system, rests);
@@ -109,8 +108,9 @@ impl Runs {
         // The assumptions bind up to and including the first step in a dead end, or the last that is seen.
         let is_released = aig.or(runs.has_rested, is_over);
         let is_ending = aig.or(rests, is_over);
+        let blind = Blind { to_inputs, to_next_values: aig.or(rests, is_last) };
         for watch in assumptions {
-            let mut monitor = watch.beside_model(aig, is_blind);
+            let mut monitor = watch.beside_model(aig, blind);
             for constraint in &mut monitor.trans {
                 *constraint = aig.or(is_released, *constraint);
             }
@@ -139,19 +139,17 @@ impl Runs {
 
     /// One of these runs in the model's values, as far as it is seen, and why it counts.
     pub fn decode(&self, circuit: &mut Circuit, bits: &BitTrace) -> (Trace, Ending) {
-        let Endings { rests, is_trapped, is_last, is_over } = self.endings;
-        let (mut trace, [rests, is_trapped, is_last, is_over]) =
-            circuit.decode(&self.system, [rests, is_trapped, is_last, is_over], bits);
+        let Endings { rests, is_trapped, cut, lacks_input } = self.endings;
+        let (mut trace, [rests, is_trapped, last, lacks_input]) =
+            circuit.decode(&self.system, [rests, is_trapped, cut.is_last, lacks_input], bits);
 
         let mut ending = if is_trapped.is_some() { Ending::Trap } else { Ending::Fair };
-        if self.are_finite() {
-            let seen = is_over.unwrap_or(trace.steps.len()).min(is_last.map_or(usize::MAX, |last| last + 1));
-            // A move that is seen leads to one more state, which may be what breaks an assumption.
-            let length = if is_last.is_some_and(|last| last < seen) { seen } else { seen + 1 };
-            if is_over.or(is_last).is_some() {
-                trace = trace.prefix(length);
-            }
-            ending = Ending::CutShort(seen);
+        if let Some(last) = last {
+            // An input that is seen leads to one more state, which may be what breaks an assumption.
+            trace = trace.prefix(if lacks_input == Some(last) { last + 1 } else { last + 2 });
+            ending = Ending::CutShort(last + 1);
+        } else if self.are_finite() {
+            ending = Ending::CutShort(trace.steps.len());
         }
 
         let trace = trace.tightened();
@@ -164,8 +162,8 @@ impl Runs {
         }
     }
 
-    fn are_finite(&self) -> bool {
-        self.endings.is_over != Lit::FALSE
+    pub fn are_finite(&self) -> bool {
+        self.endings.cut.is_over != Lit::FALSE
     }
 
     /// A query as it is to be asked of these runs, so that it fails only by what they show.
@@ -180,7 +178,7 @@ impl Runs {
             Lowered::Ctl { .. } | Lowered::Invariant { .. } | Lowered::Distance { .. } => return Some(query),
         };
 
-        let mut fails = if are_finite { finite_part(aig, formulas, original) } else { original };
+        let mut fails = if are_finite { finite_part(aig, formulas, original, self.endings.cut) } else { original };
         fails = self.unseen.certain(aig, formulas, observers, fails);
         if are_finite && formulas.path_atom(fails) == Some(Lit::FALSE) {
             return None;

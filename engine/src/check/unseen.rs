@@ -10,11 +10,26 @@ use crate::circuit::{Aig, Formulas, Gate, Latch, LeafKind, Lit, Path, PathId, Wa
 use crate::stack::deep;
 use crate::temporal::Observers;
 
+/// Where a run is cut short. Both conditions are false on runs that are not.
+#[derive(Clone, Copy, Default)]
+pub struct Cut {
+    /// This is the last state that is seen.
+    pub is_last: Lit,
+    /// The last state lies before this one.
+    pub is_over: Lit,
+}
+
+/// On which steps each part of the move is not seen.
+#[derive(Clone, Copy, Default)]
+pub struct Blind {
+    pub to_inputs: Lit,
+    pub to_next_values: Lit,
+}
+
 /// On which steps each kind of value is not seen.
 #[derive(Clone, Default)]
 pub struct Unseen {
-    inputs: Lit,
-    next_values: Lit,
+    blind: Blind,
     anything: Lit,
     /// For each node, the condition that what is seen does not decide it.
     unknown: FxHashMap<Lit, Lit>,
@@ -24,8 +39,8 @@ pub struct Unseen {
 }
 
 impl Unseen {
-    pub fn new(inputs: Lit, next_values: Lit, anything: Lit) -> Unseen {
-        Unseen { inputs, next_values, anything, ..Unseen::default() }
+    pub fn new(blind: Blind, anything: Lit) -> Unseen {
+        Unseen { blind, anything, ..Unseen::default() }
     }
 
     /// `violation` with each atom true only where what is seen makes it so.
@@ -36,7 +51,7 @@ impl Unseen {
         observers: &mut Observers,
         violation: PathId,
     ) -> PathId {
-        if [self.inputs, self.next_values, self.anything] == [Lit::FALSE; 3] {
+        if [self.blind.to_inputs, self.blind.to_next_values, self.anything] == [Lit::FALSE; 3] {
             return violation;
         }
         self.look_at_new_observers(aig, observers);
@@ -83,8 +98,9 @@ impl Unseen {
                 aig.all([either, left_may_hold, right_may_hold])
             }
             Gate::Leaf(leaf) => match leaf.kind {
-                LeafKind::Input | LeafKind::Choice => self.inputs,
-                LeafKind::Next => self.next_values,
+                LeafKind::Input => self.blind.to_inputs,
+                LeafKind::Next => self.blind.to_next_values,
+                LeafKind::Choice => aig.or(self.blind.to_inputs, self.blind.to_next_values),
                 LeafKind::Now => self.unknown_memory(aig, observers, node),
             },
         });
@@ -105,9 +121,12 @@ impl Unseen {
 }
 
 /// The part of `violation` that finitely many steps can show: whatever would have to last forever must end.
-pub fn finite_part(aig: &mut Aig, formulas: &mut Formulas, violation: PathId) -> PathId {
+pub fn finite_part(aig: &mut Aig, formulas: &mut Formulas, violation: PathId, cut: Cut) -> PathId {
+    let is_seen = formulas.path(aig, Path::Atom(!cut.is_over));
     formulas.rewrite_path(aig, violation, |aig, formulas, path| match path {
         Path::Release(release, hold) => Path::Until(hold, formulas.path(aig, Path::And(release, hold))),
+        // There is no step beyond the end to look back from.
+        Path::Yesterday(..) | Path::Since(..) | Path::Triggered(..) => Path::And(is_seen, formulas.path(aig, path)),
         other => other,
     })
 }

@@ -10,6 +10,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::unseen::Blind;
 use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Aig, Latch, LeafKind, Lit, Rewrite, System, Valuation, Walker};
 use crate::encode::{Encoder, encode};
@@ -33,8 +34,8 @@ pub struct Condition {
     pub leaf: Lit,
     /// Its circuit in the model.
     pub actual: Lit,
-    /// Whether it reads an input or a next value.
-    pub reads_move: bool,
+    pub reads_input: bool,
+    pub reads_next: bool,
 }
 
 /// The monitor of one formula.
@@ -53,6 +54,8 @@ pub struct FreeSignals {
     model: Model,
     aig: Aig,
     encoder: Encoder,
+    /// For each bit of the state, its next value.
+    next_bits: FxHashMap<Lit, Lit>,
 }
 
 impl FreeSignals {
@@ -60,24 +63,44 @@ impl FreeSignals {
         let abstraction = Abstraction::new(model.signature(), watches.iter().map(|watch| &watch.formula));
         let model = Model::free(abstraction.signature().clone());
         let mut aig = Aig::default();
-        let encoder = aig.within(meter.clone(), |aig| encode(&model, aig))?.encoder;
-        Ok(FreeSignals { model, aig, encoder })
+        let encoding = aig.within(meter.clone(), |aig| encode(&model, aig))?;
+        let next_bits = encoding.system.latches.iter().map(|latch| (latch.now, latch.next)).collect();
+        Ok(FreeSignals { model, aig, encoder: encoding.encoder, next_bits })
     }
 
-    /// The combinations of values that `conditions` can have on one step, unless there are too many.
-    fn combinations(&mut self, conditions: &[Condition], meter: &Meter) -> Searched<Option<Vec<Vec<bool>>>> {
-        let FreeSignals { model, aig, encoder } = self;
-        let lits: Vec<Lit> = aig.within(meter.clone(), |aig| {
-            conditions.iter().map(|condition| encoder.condition(model, aig, &condition.expr)).collect()
+    /// The combinations of values that `earlier` can have on one step and `later` on the next, in that order, unless
+    /// there are too many.
+    fn combinations(
+        &mut self,
+        earlier: &[&Condition],
+        later: &[Condition],
+        meter: &Meter,
+    ) -> Searched<Option<Vec<Vec<bool>>>> {
+        let FreeSignals { model, aig, encoder, next_bits } = self;
+        let conditions = earlier.iter().copied().chain(later);
+        let mut lits: Vec<Lit> = aig.within(meter.clone(), |aig| {
+            conditions.map(|condition| encoder.condition(model, aig, &condition.expr)).collect()
         })?;
 
         let leaves = Walker::default().leaves(aig, lits.iter().copied());
         let registers: FxHashSet<u32> = leaves.iter().map(|(_, leaf)| leaf.register).collect();
+        let relevant = encoder.in_bounds.iter().filter(|(register, _)| registers.contains(register));
+        let bounds: Vec<Lit> = relevant.map(|&(_, in_bounds)| in_bounds).collect();
+
+        let mut one_step_on = Rewrite::default();
+        for (bit, _) in Walker::default().leaves(aig, lits.iter().chain(&bounds).copied()) {
+            let next = next_bits.get(&bit).copied().unwrap_or_else(|| aig.add_free(LeafKind::Choice));
+            one_step_on.fix(bit, next);
+        }
+        for lit in &mut lits[earlier.len()..] {
+            *lit = one_step_on.apply(aig, *lit);
+        }
+
         let mut solver = Solver::new(meter);
-        for (register, in_bounds) in &encoder.in_bounds {
-            if registers.contains(register) {
-                solver.require(aig, *in_bounds);
-            }
+        for in_bounds in bounds {
+            let still_in_bounds = one_step_on.apply(aig, in_bounds);
+            solver.require(aig, in_bounds);
+            solver.require(aig, still_in_bounds);
         }
         solutions(&mut solver, aig, &[], &lits, MAX_COMBINATIONS)
     }
@@ -86,26 +109,38 @@ impl FreeSignals {
 impl Watch {
     /// Forbids the steps after which the formula can no longer be met.
     pub fn trim(&mut self, aig: &mut Aig, signals: &mut FreeSignals, meter: &Meter) -> Searched<()> {
-        if self.system.latches.is_empty() {
+        let mut looking_ahead: Vec<&Condition> = self.conditions.iter().filter(|found| found.reads_next).collect();
+        if self.system.latches.is_empty() && looking_ahead.is_empty() {
             return Ok(());
         }
-
-        // From any state at all, which spares a walk through every step of a long deadline.
-        let mut anywhere = self.system.clone();
-        for latch in &mut anywhere.latches {
-            latch.init = None;
+        let mut combinations = signals.combinations(&looking_ahead, &self.conditions, meter)?;
+        if combinations.is_none() && !looking_ahead.is_empty() {
+            looking_ahead.clear();
+            combinations = signals.combinations(&[], &self.conditions, meter)?;
         }
-        if let Some(combinations) = signals.combinations(&self.conditions, meter)? {
-            let leaves = self.leaves();
+
+        // A condition on the next state limits those of the next step, so its value is remembered.
+        let mut anywhere = self.system.clone();
+        let mut leaves = Vec::new();
+        for condition in looking_ahead {
+            let memory = Latch { step: Some(condition.leaf), ..Latch::single(aig, false) };
+            leaves.push(memory.now);
+            anywhere.latches.push(memory);
+        }
+        leaves.extend(self.leaves());
+        if let Some(combinations) = combinations {
             let cubes: Vec<Lit> = combinations.iter().map(|values| aig.all(literals(&leaves, values))).collect();
             anywhere.trans.push(aig.any(cubes));
         }
+
+        // From any state at all, which spares a walk through every step of a long deadline.
+        let mut one_step_on = Rewrite::default();
+        for latch in &mut anywhere.latches {
+            latch.init = None;
+            one_step_on.fix(latch.now, latch.step.expect("a monitor's latches have functions"));
+        }
         let is_live = fair_states(aig, anywhere, &FxHashSet::default(), meter)?;
 
-        let mut one_step_on = Rewrite::default();
-        for (latch, step) in self.system.latches.iter().zip(self.steps()) {
-            one_step_on.fix(latch.now, step);
-        }
         let stays_live = one_step_on.apply(aig, is_live);
         if stays_live != Lit::TRUE {
             self.system.trans.push(stays_live);
@@ -113,9 +148,9 @@ impl Watch {
         Ok(())
     }
 
-    /// The monitor beside the model. Where `is_blind` holds no move is seen, so conditions on one may have any value.
-    pub fn beside_model(&self, aig: &mut Aig, is_blind: Lit) -> System {
-        let mut rewrite = self.substitution(aig, is_blind);
+    /// The monitor beside the model. A condition that reads what is not seen may have any value.
+    pub fn beside_model(&self, aig: &mut Aig, blind: Blind) -> System {
+        let mut rewrite = self.substitution(aig, blind);
         self.system.map(|lit| rewrite.apply(aig, lit))
     }
 
@@ -135,7 +170,7 @@ impl Watch {
         let mut numbers = FxHashMap::from_iter([(start.clone(), 0)]);
         let mut pending = vec![start];
         let mut room = MAX_TRANSITIONS;
-        let mut rewrite = self.substitution(aig, Lit::FALSE);
+        let mut rewrite = self.substitution(aig, Blind::default());
         while let Some(source) = pending.pop() {
             let is_here = latches[numbers[&source]].now;
             let transitions = solutions(&mut solver, aig, &literals(&state, &source), &outcome, room)?;
@@ -166,11 +201,14 @@ impl Watch {
         self.system.latches.iter().map(|latch| latch.step.expect("a monitor's latches have functions")).collect()
     }
 
-    fn substitution(&self, aig: &mut Aig, is_blind: Lit) -> Rewrite {
+    fn substitution(&self, aig: &mut Aig, blind: Blind) -> Rewrite {
         let mut rewrite = Rewrite::default();
         for condition in &self.conditions {
             let mut value = condition.actual;
-            if condition.reads_move && is_blind != Lit::FALSE {
+            let lacks_input = if condition.reads_input { blind.to_inputs } else { Lit::FALSE };
+            let lacks_next = if condition.reads_next { blind.to_next_values } else { Lit::FALSE };
+            let is_blind = aig.or(lacks_input, lacks_next);
+            if is_blind != Lit::FALSE {
                 let any_value = aig.add_free(LeafKind::Choice);
                 value = aig.mux(is_blind, any_value, value);
             }

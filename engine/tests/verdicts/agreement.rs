@@ -7,13 +7,46 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestCaseResult;
 use specpat_engine::model::Logic;
-use specpat_engine::{Checker, DeadEnds, Engine, Examination, Verdict};
+use specpat_engine::{Checker, DeadEnds, Ending, Engine, Examination, Verdict};
 
 use crate::answer::{Answer, Answers, Findings};
 use crate::case::{Case, Design, Property, Setup, check_text, read};
 use crate::generate::{cases, designs, formulas};
-use crate::reference::Reference;
+use crate::reference::{Reference, reads_input};
 use crate::runner::for_all;
+
+/// The ways in which a run, or a part of one, counts or not by other rules than NuSMV's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Hidden {
+    TrapOfJustice,
+    TrapOfCompassion,
+    TrapOfAssumption,
+    DeadEndBehindAssumption,
+    FailureInTrap,
+    FailureOnFiniteRun,
+    InputAtDeadEnd,
+    InputInAssumption,
+}
+
+fn hidden_in_model(case: &Case, reference: &Reference, findings: &Findings) -> Vec<Hidden> {
+    let text = case.design.text("");
+    let mut kinds = Vec::new();
+    if findings.trap.flatten().is_some() {
+        match (text.contains("JUSTICE"), text.contains("COMPASSION"), case.assumptions.len()) {
+            (true, false, 0) => kinds.push(Hidden::TrapOfJustice),
+            (false, true, 0) => kinds.push(Hidden::TrapOfCompassion),
+            (false, false, 1..) => kinds.push(Hidden::TrapOfAssumption),
+            _ => {}
+        }
+    }
+    if findings.dead_end == Some(None) && reference.has_any_dead_end() {
+        kinds.push(Hidden::DeadEndBehindAssumption);
+    }
+    if findings.has_run == Some(true) && case.assumptions.iter().any(|assumption| reads_input(&assumption.written())) {
+        kinds.push(Hidden::InputInAssumption);
+    }
+    kinds
+}
 
 /// What the cases of one test have come to, and what the engines did on the way.
 #[derive(Debug, Default)]
@@ -23,6 +56,8 @@ struct Tally {
     assuming: Answers,
     /// The answers in cases with a dead end that repeats.
     resting: Answers,
+    /// How often each way of hiding a run has come up.
+    hidden: BTreeMap<Hidden, usize>,
     without_start: usize,
     without_run: usize,
     collections: u64,
@@ -39,6 +74,10 @@ impl Tally {
         if case.dead_ends == DeadEnds::Repeat && findings.dead_end.flatten().is_some() {
             self.resting.count(answer);
         }
+    }
+
+    fn count_hidden(&mut self, kind: Hidden) {
+        *self.hidden.entry(kind).or_default() += 1;
     }
 
     fn count_case(&mut self, checker: &Checker, findings: &Findings) {
@@ -98,8 +137,12 @@ struct Trial {
 }
 
 fn trials(setup: Setup) -> impl Strategy<Value = Trial> {
+    trials_of(cases::for_the_reference(), setup)
+}
+
+fn trials_of(cases: impl Strategy<Value = Case>, setup: Setup) -> impl Strategy<Value = Trial> {
     let level = select(&[Examination::Start, Examination::DeadEnds, Examination::Runs]);
-    (cases::for_the_reference(), any::<bool>(), level).prop_map(move |(case, always_loop, first_examination)| Trial {
+    (cases, any::<bool>(), level).prop_map(move |(case, always_loop, first_examination)| Trial {
         case,
         setup: Setup { always_loop, ..setup },
         first_examination,
@@ -125,11 +168,35 @@ fn agrees(trial: Trial, tally: &mut Tally) -> TestCaseResult {
         match verdict {
             Verdict::Unknown(stop) if setup.excuses(stop, property.logic) => continue,
             Verdict::Fails(found) if setup.always_loop && setup.is_complete() && property.logic == Logic::Ltl => {
-                prop_assert!(found.trace().loop_start.is_some(), "{:?} has no loop", property);
+                let is_finite = matches!(found.ending(), Ending::CutShort(_));
+                prop_assert!(is_finite || found.trace().loop_start.is_some(), "{:?} has no loop", property);
             }
             _ => {}
         }
-        prop_assert_eq!(answer, reference.answer(property), "{:?}", property);
+        if answer == Answer::Fails && reference.may_miss_a_failure(property) {
+            continue;
+        }
+        prop_assert_eq!(&answer, &reference.answer(property), "{:?}", property);
+
+        if let Verdict::Fails(found) = verdict {
+            let fails_on_whole_runs = reference.answer_on_whole_runs(property) == Answer::Fails;
+            match &checker.can_fail_on_whole_runs([&queries[&property.formula(&model)]])[0] {
+                Err(stop) if setup.excuses(stop, property.logic) => {}
+                fails => prop_assert_eq!(fails, &Ok(fails_on_whole_runs), "{:?} on whole runs", property),
+            }
+            if !fails_on_whole_runs {
+                tally.count_hidden(Hidden::FailureOnFiniteRun);
+            }
+            if found.ending() == Ending::Trap {
+                tally.count_hidden(Hidden::FailureInTrap);
+            }
+        }
+        if answer == Answer::Holds && reference.lacks_input(property) {
+            tally.count_hidden(Hidden::InputAtDeadEnd);
+        }
+    }
+    for kind in hidden_in_model(&case, &reference, &findings) {
+        tally.count_hidden(kind);
     }
     prop_assert_eq!(&Findings::from(checker.health(Examination::Runs)), &findings);
 
@@ -153,6 +220,27 @@ fn tally(cases: u32, setup: Setup) -> Tally {
 #[test]
 fn the_default_setup_agrees() {
     tally(150, Setup::RACE).assert_every_answer();
+}
+
+#[test]
+fn every_engine_agrees_on_the_runs_that_fairness_and_assumptions_hide() {
+    let engines = &[
+        None,
+        Some(Engine::Bdd),
+        Some(Engine::Explicit),
+        Some(Engine::Ic3),
+        Some(Engine::Induction(10)),
+        Some(Engine::Bmc(10)),
+    ];
+    let trials = (trials_of(cases::with_hidden_runs(), Setup::RACE), cases::setup(engines))
+        .prop_map(|(trial, setup)| Trial { setup, ..trial });
+    let tally = for_all("hidden", 400, trials, agrees);
+
+    use Hidden::*;
+    let in_models = [TrapOfJustice, TrapOfCompassion, TrapOfAssumption, DeadEndBehindAssumption, InputInAssumption];
+    for kind in in_models.into_iter().chain([FailureInTrap, FailureOnFiniteRun, InputAtDeadEnd]) {
+        assert!(tally.hidden.contains_key(&kind), "no {kind:?} in {tally:?}");
+    }
 }
 
 /// Races on invariants, beside a counter that is too long to go through. That favours the SAT engines.

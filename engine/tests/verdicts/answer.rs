@@ -28,15 +28,19 @@ pub struct Findings {
     /// The number of states on a shortest run to a dead end, if there is one.
     pub dead_end: Option<Option<usize>>,
     pub has_run: Option<bool>,
+    /// The number of states on a shortest run to a trap, if there is one.
+    pub trap: Option<Option<usize>>,
 }
 
 impl From<Health> for Findings {
     fn from(health: Health) -> Findings {
         let dead_end = health.dead_end.map(|found| found.expect("there is no limit"));
+        let trap = health.trap.map(|found| found.expect("there is no limit"));
         Findings {
             has_start: health.missing_start.expect("there is no limit").is_none(),
             dead_end: dead_end.map(|found| found.map(|dead_end| dead_end.run.trace().steps.len())),
             has_run: health.has_run.map(|found| found.expect("there is no limit")),
+            trap: trap.map(|found| found.map(|trap| trap.run.trace().steps.len())),
         }
     }
 }

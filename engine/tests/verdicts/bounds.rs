@@ -3,7 +3,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use specpat_engine::model::Logic;
-use specpat_engine::syntax::{Expr, Modality, Op, Temporal};
 use specpat_engine::{Checker, Engine, Options};
 
 use crate::answer::{Answer, Answers};
@@ -33,26 +32,6 @@ fn property() -> impl Strategy<Value = Property> {
     ]
 }
 
-fn unrolled(formula: &Expr) -> Expr {
-    formula.rewrite(&mut |node| {
-        let Op::Temporal(Temporal { quantifier, modality, window: Some(window) }) = *node.op() else { return node };
-        let goal = node.args().last().expect("a temporal operator has an operand");
-        let join = if modality == Modality::Always { Op::And } else { Op::Or };
-
-        let mut rest = goal.clone();
-        for offset in (0..window.to).rev() {
-            rest = node.temporal(quantifier, Modality::Next, [rest]);
-            if modality.is_binary() {
-                rest = node.args()[0].and(&rest);
-            }
-            if offset >= window.from {
-                rest = goal.binary(join.clone(), &rest);
-            }
-        }
-        rest
-    })
-}
-
 #[test]
 fn counters_agree_with_unrolling() {
     let setup = cases::setup(&[Some(Engine::Bdd), Some(Engine::Explicit), Some(Engine::Bmc(12))]);
@@ -63,7 +42,7 @@ fn counters_agree_with_unrolling() {
         let mut checker = Checker::new(model.clone(), setup.options()).unwrap();
         for property in &properties {
             let counted = property.formula(&model);
-            let written_out = model.signature().formula(&unrolled(&property.written()), property.logic).unwrap();
+            let written_out = model.signature().formula(&property.unrolled(), property.logic).unwrap();
             let queries = checker.prepare([&counted, &written_out]).unwrap();
             let verdicts = checker.check(&queries);
 

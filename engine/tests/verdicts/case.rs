@@ -5,7 +5,7 @@ use std::fmt;
 use specpat_engine::model::{Formula, Logic, Model};
 use specpat_engine::source::{Sources, Span};
 use specpat_engine::syntax::ast::{Kind, Moment, Section};
-use specpat_engine::syntax::{Expr, Origin, parse_condition, parse_property};
+use specpat_engine::syntax::{Expr, Modality, Op, Origin, Temporal, parse_condition, parse_property};
 use specpat_engine::{Budget, Checker, DeadEnds, Engine, Method, Options, Semantics, Stop, Tuning, Verdict};
 
 /// Every design has these variables.
@@ -107,6 +107,27 @@ impl Property {
             return parse_property(Kind::Compute, &self.text, Origin::Within(Span::default())).unwrap().formula;
         }
         parse(&self.text)
+    }
+
+    /// As it is written, but with each bounded operator spelled out step by step.
+    pub fn unrolled(&self) -> Expr {
+        self.written().rewrite(&mut |node| {
+            let Op::Temporal(Temporal { quantifier, modality, window: Some(window) }) = *node.op() else { return node };
+            let goal = node.args().last().expect("a temporal operator has an operand");
+            let join = if modality == Modality::Always { Op::And } else { Op::Or };
+
+            let mut rest = goal.clone();
+            for offset in (0..window.to).rev() {
+                rest = node.temporal(quantifier, Modality::Next, [rest]);
+                if modality.is_binary() {
+                    rest = node.args()[0].and(&rest);
+                }
+                if offset >= window.from {
+                    rest = goal.binary(join.clone(), &rest);
+                }
+            }
+            rest
+        })
     }
 
     pub fn formula(&self, model: &Model) -> Formula {

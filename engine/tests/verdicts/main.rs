@@ -6,6 +6,7 @@ mod bounds;
 mod builder;
 mod call_order;
 mod case;
+mod counting;
 mod effort;
 mod generate;
 mod ltl_solver;

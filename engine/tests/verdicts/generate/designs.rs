@@ -79,6 +79,29 @@ fn with_processes() -> impl Strategy<Value = Design> {
     (constraints(), vec![first, second]).prop_map(|(statements, processes)| Design { statements, processes })
 }
 
+/// A design in which `n` only grows, so that what is possible early may be so no longer. Its last value may be a dead
+/// end, and `q` may stick or be constant.
+pub fn one_way() -> impl Strategy<Value = Design> {
+    let state = state();
+    let guard = prop_oneof![3 => one_of(&["i", "(!i)", "(i & p)"]), 1 => state.clone()].boxed();
+    let behaviour = vec![
+        assign("n", Moment::Init, one_of(&["0"])),
+        assign("q", Moment::Init, one_of(&["FALSE", "FALSE", "TRUE"])),
+        assign("n", Moment::Next, fill("n = 0 & @ ? 1 : n = 1 & @ ? 2 : n", &[&guard, &one_of(&["TRUE", "i", "p"])])),
+        assign("p", Moment::Next, one_of(&["{TRUE, FALSE}", "i", "n = 0 ? {TRUE, FALSE} : p", "n < 2 & !p", "n = 1"])),
+        assign("q", Moment::Next, one_of(&["q", "p", "q | n = 1", "n = 0 & i", "n = 2", "{TRUE, FALSE}"])),
+    ];
+    let late = one_of(&["n = 2", "n > 0", "q"]);
+    let further = prop_oneof![
+        2 => constrain(Section::Trans, one_of(&["n < 2", "n < 2 | p", "n = 1 -> !q"])),
+        1 => constrain(Section::Trans, fill("@ -> i", &[&state])),
+        2 => constrain(Section::Justice, prop_oneof![4 => state.clone(), 1 => fill("i & @", &[&state])].boxed()),
+        3 => (late, state).prop_map(|(demand, answer)| Statement::Compassion { demand, answer }),
+    ];
+    (behaviour, vec(further, 0..=2))
+        .prop_map(|(behaviour, further)| Design { statements: [behaviour, further].concat(), processes: Vec::new() })
+}
+
 pub fn design() -> impl Strategy<Value = Design> {
     prop_oneof![4 => without_processes(), 1 => with_processes()]
 }

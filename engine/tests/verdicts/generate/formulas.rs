@@ -88,6 +88,43 @@ pub fn assumption() -> Text {
         .boxed()
 }
 
+/// A condition on one step, which may read its move.
+fn event() -> Text {
+    let moves = one_of(&["next(p)", "(!next(q))", "next(n < 2)", "rises(p)", "(!changes(n))"]);
+    prop_oneof![8 => state(), 2 => one_of(&["i", "(!i)"]), 2 => moves].boxed()
+}
+
+/// The shapes that requirements and assumptions usually have.
+pub fn pattern() -> Text {
+    const SHAPES: &[&str] = &[
+        "G @",
+        "G !@",
+        "G (@ -> @)",
+        "G (@ -> @)",
+        "G (@ -> X @)",
+        "G (@ -> X X @)",
+        "G (@ -> F @)",
+        "G (@ -> G @)",
+        "G (@ -> O @)",
+        "G (@ -> (@ U @))",
+        "G (@ -> (X @ | X X @))",
+        "G F @",
+        "F G @",
+        "F @",
+        "G @ | G F @",
+    ];
+    let event = event();
+    let shapes = SHAPES.iter().map(|shape| fill(shape, &vec![&event; shape.matches('@').count()]));
+    let bounded = ["G (@ -> F [0,3] @)", "G (@ -> G [1,3] @)"].map(|shape| fill(shape, &[&state(), &state()]));
+    let handshake = one_of(&["G (p -> (p U q))", "G (i -> (i U p))"]);
+    prop_oneof![14 => Union::new(shapes), 1 => Union::new(bounded), 1 => handshake].boxed()
+}
+
+pub fn simple_pattern() -> Text {
+    let now = prop_oneof![3 => state(), 1 => one_of(&["i", "(!i)"])].boxed();
+    prop_oneof![fill("G (@ -> @)", &[&now, &now]), fill("G F @", &[&now])].boxed()
+}
+
 pub fn ctl(size: usize) -> Text {
     nested(state(), &[BRANCHING, BRANCHING, CONNECTIVES, CHOICES], size)
 }

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 /// For each node, whether it is a member.
 pub type Nodes = Vec<bool>;
 
@@ -40,7 +42,7 @@ fn fixpoint(mut set: Nodes, step: impl Fn(&Nodes) -> Nodes) -> Nodes {
 }
 
 /// A node of a graph, with a guess at some value there.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Guess {
     pub node: usize,
     pub value: i64,
@@ -66,6 +68,10 @@ impl Graph {
 
     pub fn all(&self) -> Nodes {
         vec![true; self.successors.len()]
+    }
+
+    pub fn set_label(&mut self, name: &str, set: &Nodes) {
+        self.labels.insert(name.to_string(), as_values(set));
     }
 
     pub fn states_of(&self, nodes: impl Iterator<Item = usize>) -> BTreeSet<usize> {
@@ -141,6 +147,11 @@ impl Graph {
         }
     }
 
+    /// The number of nodes on a shortest path from a start into `set`.
+    pub fn depth(&self, set: &Nodes) -> Option<usize> {
+        self.layers(1).iter().position(|layer| layer.iter().any(|&node| set[node])).map(|moves| moves + 1)
+    }
+
     /// Splits each node into one for each of `values`, and keeps those that can be reached. Returns their values.
     pub fn split(
         &mut self,
@@ -153,7 +164,7 @@ impl Graph {
         let mut found: Vec<Guess> = starts.filter(|&guess| may_start(guess)).collect();
         let start_count = found.len();
 
-        let mut numbers: BTreeMap<Guess, usize> = found.iter().copied().zip(0..).collect();
+        let mut numbers: FxHashMap<Guess, usize> = found.iter().copied().zip(0..).collect();
         let mut successors = Vec::new();
         while let Some(&from) = found.get(successors.len()) {
             let mut targets = Vec::new();

@@ -50,7 +50,7 @@ fn label(graph: &mut Graph, expr: &Expr) -> String {
 }
 
 /// `expr` in terms of simpler operators, unless its own is a basic one.
-fn by_definition(expr: &Expr) -> Option<Expr> {
+pub fn by_definition(expr: &Expr) -> Option<Expr> {
     let operand = expr.args().first()?;
     let binary = |modality, left: Expr, right: Expr| expr.temporal(None, modality, [left, right]);
     let dual = |modality| expr.temporal(None, modality, expr.args().iter().map(Expr::negated)).negated();

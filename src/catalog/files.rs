@@ -77,6 +77,19 @@ pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_path_buf())
 }
 
+/// The file that `name` means in `folder`. A `..` leaves a linked folder by way of its target, which a reader may not expect.
+fn joined(folder: &Path, name: &str) -> Result<PathBuf, String> {
+    let path = folder.join(name);
+    let beside_link = path_clean::clean(&path);
+    if beside_link.exists() && identity(&beside_link) != identity(&path) {
+        return Err(format!(
+            "`{name}` leaves a linked folder, so it does not lead to {}; link this file, and not its folder",
+            beside_link.display()
+        ));
+    }
+    Ok(path)
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
@@ -164,21 +177,25 @@ impl Gatherer<'_> {
     fn follow_paths(&mut self, fields: &mut Fields<'_>, folder: &Path) {
         for node in items(fields.take("include")) {
             if let Some(name) = self.reader.text(node, "include")
-                && let Err(message) = self.include(&folder.join(&name.text))
+                && let Err(message) = joined(folder, &name.text).and_then(|path| self.include(&path))
             {
                 self.reader.errors.push(Diagnostic::new(node.span, message));
             }
         }
         for node in items(fields.take("patterns")) {
             if let Some(name) = self.reader.text(node, "patterns")
-                && let Err(message) = self.add_patterns(&folder.join(&name.text))
+                && let Err(message) = joined(folder, &name.text).and_then(|path| self.add_patterns(&path))
             {
                 self.reader.errors.push(Diagnostic::new(node.span, message));
             }
         }
 
         if let Some(model) = fields.take("model").and_then(|node| self.reader.text(node, "model")) {
-            let path = folder.join(&model.text);
+            let path = match joined(folder, &model.text) {
+                Ok(path) => path,
+                Err(message) => return self.reader.errors.push(Diagnostic::new(model.span, message)),
+            };
+
             if let Some((other, place)) = &self.parts.model
                 && identity(other) != identity(&path)
             {

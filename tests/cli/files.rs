@@ -140,6 +140,17 @@ fn a_linked_catalog_is_checked_once_for_each_model() {
 
 #[cfg(unix)]
 #[test]
+fn a_model_beside_a_linked_folder_is_not_passed_over() {
+    let catalog = format!("model: ../m.smv\n{SAFE}");
+    let folder = Folder::with(&[("m.smv", CALM), ("v/m.smv", FREE), ("common/c.yaml", &catalog)]);
+    let folder = linked(folder, &[("v/common", "common")]);
+
+    folder.specpat(&["verify", "v"]).assert_refused("leaves a linked folder");
+    folder.specpat(&["verify", "."]).assert_refused("leaves a linked folder");
+}
+
+#[cfg(unix)]
+#[test]
 fn two_links_to_one_included_file_are_each_followed() {
     let folder = Folder::with(&[
         ("m.smv", FREE),

@@ -10,10 +10,11 @@ use indexmap::IndexMap;
 use specpat_engine::model::{Abstraction, Union};
 use specpat_engine::{LtlSolver, Pool};
 
+use self::effect::Circumstances;
 use self::entries::{compare, pair_up};
 use super::workspace::{Workspace, nothing_decided, unless_invalid};
 use crate::input::BadInput;
-use crate::report::{Change, Compared, ComparedKind, Report};
+use crate::report::{Change, Compared, ComparedKind, Report, Verdict};
 use crate::spec::{Requirement, Spec};
 use crate::words::subject::subject;
 
@@ -29,7 +30,7 @@ impl Workspace {
         let deadlocks = setting::deadlocks(&catalogs[0], &catalogs[1], &self.sources);
         let signals = setting::signals(&old, &new, &self.sources);
         for mut result in deadlocks.into_iter().chain(signals) {
-            effect::judge(&mut result, None, allowed);
+            effect::judge(&mut result, Circumstances::default(), allowed);
             report.results.push(result);
         }
 
@@ -72,17 +73,22 @@ impl Workspace {
             Ok(solver) => solver,
             Err(stop) => return Ok(nothing_decided(&stop)),
         };
+        let asks_for_a_run = new.requirements().iter().any(asks_for_a_run);
         for (mut result, expect, pair) in compared {
             if let Some(pair) = pair
                 && let Err(stop) = compare(&mut solver, &pair, &self.options.budget, &mut result)
             {
                 result.give_up(&stop);
             }
-            effect::judge(&mut result, Some(expect), allowed);
+            effect::judge(&mut result, Circumstances { must_fail: expect == Verdict::Fails, asks_for_a_run }, allowed);
             report.results.push(result);
         }
         Ok(report)
     }
+}
+
+fn asks_for_a_run(requirement: &Requirement) -> bool {
+    requirement.entry().expect == Verdict::Fails || requirement.forms().branching().is_some()
 }
 
 fn abstraction(spec: &Spec) -> Abstraction {

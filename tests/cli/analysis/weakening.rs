@@ -204,6 +204,18 @@ fn allow_goes_by_the_effect_on_the_catalog() {
 }
 
 #[test]
+fn assuming_less_weakens_a_catalog_that_asks_for_a_run() {
+    for entry in ["pattern: possible, condition: pull", "ltl: G !pull, expect: fails"] {
+        let new = format!("requirements: [{{id: A, {entry}}}]");
+        let old = format!("assume: [{{id: E, ltl: G !pull}}]\n{new}");
+        let folder = on_lamp(&[("old.yaml", &old), ("new.yaml", &new)]);
+
+        assert_eq!(diff(&folder, &["--allow", "stronger,added,removed"]).code, 1, "{entry}");
+        assert_eq!(diff(&folder, &["--allow", "weaker"]).code, 0, "{entry}");
+    }
+}
+
+#[test]
 fn a_lost_tag_and_another_model_get_a_note() {
     let folder = on_lamp(&[("old.yaml", "requirements: [{id: A, ltl: G pull, tags: [safety]}]")])
         .and("stub.smv", "MODULE main DEFINE pull := TRUE;")

@@ -38,7 +38,8 @@ fn shown_premises(shape: &Shape, holds: &Expr) -> Vec<String> {
             let without = simplified(&Skeleton(holds.clone()).with(&hole, &holds.truth(false)).0);
             let has_others = all.iter().any(|other| *other != hole && mentions(holds, other));
             let keeps_others = all.iter().any(|other| mentions(&without, other));
-            if has_others && !keeps_others && shown_role(&hole, holds) == Role::Forbidden {
+            let is_trigger = is_antecedent(&hole, holds) || shown_role(&hole, holds) == Role::Forbidden;
+            if has_others && !keeps_others && is_trigger {
                 premises.push(hole);
             }
         }

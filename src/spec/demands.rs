@@ -46,6 +46,9 @@ pub(super) struct Found {
     pub is_in_branch: bool,
     /// Whether it is asked on only some of the steps on which the whole is.
     pub is_narrowed: bool,
+    /// Whether no temporal operator stands above it.
+    pub is_at_top: bool,
+
     /// That it holds where it is asked.
     pub occurs: Formula,
     /// That the arm of a choice in which it lies is taken.
@@ -94,11 +97,34 @@ impl Alternative {
     }
 }
 
+/// The latest step that a part reads, seen from the one on which it is asked.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Time {
+    Earlier,
+    Now,
+    Ahead,
+}
+
 /// The forbidden parts of a disjunction that read the same signals.
 #[derive(Default)]
-struct Group {
-    parts: Vec<Expr>,
-    looks_ahead: bool,
+struct Group(Vec<(Time, Expr)>);
+
+impl Group {
+    /// The parts that have to hold together. Of a forbidden transition, that is only the state which it leaves.
+    fn premise(self, has_other_groups: bool) -> Vec<Expr> {
+        let times = || self.0.iter().map(|(time, _)| *time);
+        let first = times().min().expect("a group has a part");
+        let last = times().max().expect("a group has a part");
+
+        let up_to = if has_other_groups && last != Time::Ahead {
+            last
+        } else if first < last {
+            first
+        } else {
+            return Vec::new();
+        };
+        self.0.into_iter().filter(|(time, _)| *time <= up_to).map(|(_, part)| part).collect()
+    }
 }
 
 struct Walk<'a> {
@@ -112,7 +138,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn visit(&mut self, expr: &Expr, wish: Wish, seen: &mut Seen) -> Checked<()> {
-        let expr = self.names.catalog.defines.unfolded(expr);
+        let expr = &self.plain(expr);
         if expr.args().is_empty() || !seen.insert((expr.clone(), wish)) {
             return Ok(());
         }
@@ -186,17 +212,17 @@ impl Walk<'_> {
         let mut ahead = Vec::new();
         for alternative in &alternatives {
             let formula = self.typed(&alternative.expr)?;
-            let is_ahead = looks_ahead(&formula);
+            let time = time_of(&formula);
+            let is_ahead = time == Time::Ahead;
             if !is_ahead {
                 unmet_now.push(alternative.forbidden());
             }
             ahead.push((alternative, is_ahead));
 
-            let group = groups.entry(formula.signals()).or_default();
-            group.parts.push(alternative.forbidden());
-            group.looks_ahead |= is_ahead;
+            groups.entry(formula.signals()).or_default().0.push((time, alternative.forbidden()));
         }
-        groups.shift_remove(&BTreeSet::new());
+        let boundary = self.boundary()?;
+        groups.retain(|signals, _| !signals.is_subset(&boundary));
         let unmet_now = conjunction(disjunction, unmet_now);
 
         self.after([], |walk| {
@@ -204,13 +230,43 @@ impl Walk<'_> {
             for (alternative, is_ahead) in ahead {
                 walk.alternative(alternative, if is_ahead { Some(&unmet_now) } else { None })?;
             }
-            if wish.is_demand && groups.len() > 1 {
-                for group in groups.into_values().filter(|group| !group.looks_ahead) {
-                    walk.note(&conjunction(disjunction, group.parts), false)?;
+            let are_several = groups.len() > 1;
+            for group in groups.into_values() {
+                let parts = group.premise(are_several);
+                if wish.is_demand && !parts.is_empty() {
+                    walk.note(&conjunction(disjunction, parts), false)?;
                 }
             }
             Ok(())
         })
+    }
+
+    /// The signals on the other side of the until that the walk has just entered. A part that reads only those says
+    /// where the wait ends, as the second `!a` does in `!(!a U (!a & b))`, and is not forbidden in its own right.
+    fn boundary(&self) -> Checked<BTreeSet<Signal>> {
+        match self.place.moves.last() {
+            Some(Move::Into(node, position)) if node.args().len() == 2 => {
+                Ok(self.typed(&node.args()[1 - position])?.signals())
+            }
+            _ => Ok(BTreeSet::new()),
+        }
+    }
+
+    /// The expression with the catalog's definition for its name, and with `a = FALSE` as `!a`.
+    fn plain(&self, written: &Expr) -> Expr {
+        let defines = &self.names.catalog.defines;
+        let mut expr = defines.unfolded(written);
+        let mut is_negated = false;
+        while let (Op::Eq | Op::Ne | Op::Iff, [left, right]) = (expr.op(), expr.args()) {
+            let (operand, truth) = match (left.as_truth(), right.as_truth()) {
+                (_, Some(truth)) => (left, truth),
+                (Some(truth), None) => (right, truth),
+                (None, None) => break,
+            };
+            is_negated ^= truth == (*expr.op() == Op::Ne);
+            expr = defines.unfolded(operand);
+        }
+        if is_negated { expr.negated() } else { expr.clone() }
     }
 
     /// Looks inside one alternative. If it looks ahead, it is asked only where the step leaves the others `unmet`.
@@ -235,7 +291,7 @@ impl Walk<'_> {
         seen: &mut Seen,
         alternatives: &mut Vec<Alternative>,
     ) -> Checked<()> {
-        let expr = self.names.catalog.defines.unfolded(written);
+        let expr = &self.plain(written);
         if !seen.insert((expr.clone(), wish)) {
             return Ok(());
         }
@@ -281,6 +337,7 @@ impl Walk<'_> {
             is_antecedent,
             is_in_branch: *is_in_branch,
             is_narrowed: !is_everywhere(moves),
+            is_at_top: moves.iter().all(|step| matches!(step, Move::Given(_))),
             occurs,
             arm_is_taken,
         });
@@ -315,8 +372,19 @@ fn is_everywhere(moves: &[Move]) -> bool {
     }
 }
 
-fn looks_ahead(formula: &Formula) -> bool {
-    formula.uses(Uses::NEXT) || formula.expr().any(&|op| matches!(op, Op::Temporal(found) if !found.modality.is_past()))
+fn time_of(formula: &Formula) -> Time {
+    let is_future = |op: &Op| matches!(op, Op::Temporal(found) if !found.modality.is_past());
+    if formula.uses(Uses::NEXT) || formula.expr().any(&is_future) {
+        return Time::Ahead;
+    }
+
+    let reads_this_step = formula.expr().fold(&mut |node, operands: &[bool]| match node.op() {
+        Op::Var(_) | Op::Define(_) => true,
+        Op::Edge(Edge::Prev) => false,
+        Op::Temporal(Temporal { modality: Modality::Yesterday | Modality::WeakYesterday, .. }) => false,
+        _ => operands.contains(&true),
+    });
+    if reads_this_step { Time::Now } else { Time::Earlier }
 }
 
 fn conjunction(beside: &Expr, mut parts: Vec<Expr>) -> Expr {

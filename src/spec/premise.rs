@@ -44,6 +44,8 @@ pub struct Part {
     pub written: Expr,
     /// Whether what stands around it in its condition or formula keeps it from being asked on some steps.
     pub is_narrowed: bool,
+    /// Whether it lies under no temporal operator of a raw formula, and so is asked on the first step alone.
+    pub is_on_first_step: bool,
     /// The role of its condition. A raw formula has none.
     pub role: Option<Role>,
 }
@@ -108,8 +110,8 @@ impl Premises {
 
     /// `never` makes a formula which says that another holds on no step on which the expression is asked.
     fn add(&mut self, found: Found, role: Option<Role>, never: impl Fn(&Formula) -> Formula) {
-        let Found { written, is_antecedent, is_in_branch, is_narrowed, occurs, arm_is_taken } = found;
-        let part = Part { written, is_narrowed, role };
+        let Found { written, is_antecedent, is_in_branch, is_narrowed, is_at_top, occurs, arm_is_taken } = found;
+        let part = Part { written, is_narrowed, is_on_first_step: is_at_top && role.is_none(), role };
         let premise = Premise {
             untested: linear_if_possible(never(&occurs)),
             waiver: arm_is_taken.map(|is_taken| linear_if_possible(never(&is_taken))),

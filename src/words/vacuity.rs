@@ -16,15 +16,27 @@ pub fn untested(requirement: &Requirement, premise: &Premise, clause: &str) -> S
     let advice = match &premise.cause {
         Cause::Trigger => "If that is intended, add `expect: vacuous`.".to_string(),
         Cause::Length => "Tighten the bound or widen the scope, or else add `expect: vacuous`.".to_string(),
-        Cause::Antecedent(Part { written, .. }) => {
-            format!("If that is intended, forbid `{}` alone, or add `expect: vacuous`.", plain(written))
+        Cause::Antecedent(part) | Cause::Forbidden(part) if part.is_on_first_step && !part.written.is_temporal() => {
+            "To ask it on every step, write `G (...)` around it, or in CTL `AG (...)`. Or else add `expect: vacuous`."
+                .to_string()
         }
-        Cause::Forbidden(Part { written, .. }) => format!(
-            "If that is intended, forbid `{}` alone, name the trigger with `when`, or add `expect: vacuous`.",
-            plain(written)
-        ),
+        Cause::Antecedent(part) => {
+            format!("If that is intended, {}, or add `expect: vacuous`.", forbid_alone(requirement, part))
+        }
+        Cause::Forbidden(part) => {
+            let is_plain_pattern = part.role.is_some() && requirement.condition(Role::Premise).is_none();
+            let means = if is_plain_pattern { "`when` in a `universality`" } else { "`->`" };
+            let forbid = forbid_alone(requirement, part);
+            format!("If that is intended, {forbid}, name the trigger with {means}, or add `expect: vacuous`.")
+        }
     };
     with_advice(requirement, format!("It is never put to the test: {clause}."), &advice)
+}
+
+fn forbid_alone(requirement: &Requirement, part: &Part) -> String {
+    let is_everywhere =
+        !part.is_narrowed && extent(requirement) == Extent::Global && requirement.condition(Role::Premise).is_none();
+    format!("forbid `{}` alone{}", plain(&part.written), if is_everywhere { "" } else { " in that place" })
 }
 
 /// The reason for a requirement whose `formula` follows from the types of its signals and these `assumptions`.
@@ -67,7 +79,9 @@ pub fn missing(requirement: &Requirement, premise: &Premise) -> String {
     let triggers = requirement.conditions().iter().filter(|condition| condition.role == Role::Premise);
     let sequence = triggers.map(|trigger| format!("`{}`", trigger.written)).collect::<Vec<_>>().join(", later ");
     let place = |part: &Part| {
-        if part.is_narrowed || !sequence.is_empty() || part.role == Some(Role::Awaited) {
+        if part.is_on_first_step {
+            " on the first step"
+        } else if part.is_narrowed || !sequence.is_empty() || part.role == Some(Role::Awaited) {
             " where it is asked"
         } else {
             within

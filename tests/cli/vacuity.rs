@@ -56,6 +56,11 @@ fn an_idle_premise_is_found_in_any_spelling() {
             "ltl: (n = 3 -> ack) U n = 2",
             "ltl: G (!req | F ack)",
             "ltl: G req -> F ack",
+            "pattern: universality, condition: (req & ack) = FALSE",
+            "pattern: absence, condition: prev(slow) = 7 & slow = 0",
+            "pattern: absence, condition: slow = 7 & next(slow) = 0",
+            "ltl: G (slow != 7 | X slow != 0)",
+            "ctl: AG !(slow = 7 & EX slow = 0)",
             "ctl: '!EF (req & EG !ack)'",
             "ltl: G slow = n, ctl: AG (req -> AF ack)",
         ],
@@ -85,6 +90,7 @@ fn an_own_pattern_has_the_premises_that_its_formula_shows() {
     for (formula, first, second, verdict) in [
         ("(@p -> (!@R U (@q & !@R))) {{ W }} @R", "idle", "a", "vacuous"),
         ("(!@p | (!@R U (@q & !@R))) {{ W }} @R", "idle", "a", "vacuous"),
+        ("(@p -> (@p {{ W }} (@q | @R))) {{ W }} @R", "idle", "a", "vacuous"),
         ("!@p {{ W }} (@q | @R)", "idle", "a", "vacuous"),
         ("!(@p & @q) {{ W }} @R", "a", "idle", "vacuous"),
         ("!(@p & @q) {{ W }} @R", "a", "b", "holds"),
@@ -125,6 +131,9 @@ fn honest_passes_stay_passes() {
             "pattern: recurrence, condition: n = 1, every: 2, scope: {while: n < 2}",
             "ltl: G (lamp -> tick) & G (n = 1 -> X n = 2)",
             "ltl: G F (!req | ack)",
+            "pattern: absence, condition: prev(slow) = 1 & slow = 7",
+            "pattern: absence, condition: slow = 1 & next(slow) = 7",
+            "ctl: '!E [n != 1 U (n != 1 & slow = 2)]'",
             "ltl: ((n = 0 -> slow = 0) U n = 2) | G (n = 0 -> slow = 0)",
             "ltl: G slow = n, ctl: AG speed <= 120",
         ],
@@ -136,7 +145,11 @@ fn a_reason_names_the_idle_part_and_how_to_state_the_intent() {
     for (entry, words) in [
         ("pattern: absence, condition: req & !ack", ["`req` never holds", "name the trigger with `when`"]),
         ("pattern: universality, condition: slow < 5 | ack", ["`slow < 5` always holds", "forbid `!(slow < 5)` alone"]),
-        ("ltl: G (tick -> X (req -> ack))", ["`req`, never holds where it is asked", "forbid `req` alone"]),
+        (
+            "ltl: G (tick -> X (req -> ack))",
+            ["`req`, never holds where it is asked", "forbid `req` alone in that place"],
+        ),
+        ("ltl: '!(n = 1 & slow = 2)'", ["`n = 1` never holds on the first step", "`G (...)`"]),
         ("pattern: absence, condition: speed > 1200", ["`speed` is 0..120", "`expect: vacuous`"]),
         ("pattern: recurrence, condition: req, every: 9, scope: {while: n < 2}", ["before `req` is due", "Tighten"]),
     ] {

@@ -11,7 +11,8 @@ use crate::search::{Evidence, Goal, Linear, Task, View};
 use crate::temporal::{Monitor, as_path, as_tree};
 
 const GUESSED: Stop = Stop::Unsupported(
-    "this CTL formula speaks of several runs, and whether a run meets the assumptions cannot be told step by step",
+    "this CTL formula speaks of several runs, and an assumption can be followed step by step only by guessing; \
+     put the formula in a catalog without that assumption",
 );
 
 /// A task whose view has yet to be chosen.

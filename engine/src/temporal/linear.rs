@@ -17,7 +17,7 @@ pub fn witnessed_by_a_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId)
     Conversion { aig, formulas, done: FxHashMap::default(), is_exact: true }.path(tree)
 }
 
-/// It takes each part that needs several paths to be false.
+/// Where a formula may need several paths, it asks one path to serve for all, and takes a negation to be false.
 struct Conversion<'a> {
     aig: &'a mut Aig,
     formulas: &'a mut Formulas,
@@ -36,17 +36,17 @@ impl Conversion<'_> {
         let never = self.formulas.path(self.aig, Path::Atom(Lit::FALSE));
         if branches(self.formulas, &tree) {
             self.is_exact = false;
-            return never;
         }
 
         let mut part = |id| deep(|| self.path(id));
         let path = match tree {
             Tree::Atom(lit) => Path::Atom(lit),
-            Tree::Not(_) => unreachable!("a negation branches"),
+            Tree::Not(_) => return never,
             Tree::And(a, b) => Path::And(part(a), part(b)),
             Tree::Or(a, b) => Path::Or(part(a), part(b)),
             Tree::Next(a) => Path::Next(part(a)),
             Tree::Until(hold, goal) => Path::Until(part(hold), part(goal)),
+            Tree::Always(_, recurring) if !recurring.is_empty() => return never,
             Tree::Always(hold, _) => Path::Release(never, part(hold)),
             Tree::Countdown(Countdown { stay, exit, last, steps }) => {
                 Path::Countdown(Countdown { stay: part(stay), exit: part(exit), last: part(last), steps })

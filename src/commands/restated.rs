@@ -173,7 +173,7 @@ fn find_restated(model: &Model, facts: &[Fact<'_>], mut candidates: Vec<Candidat
     });
 }
 
-fn briefly(budget: &Budget) -> Budget {
+pub(super) fn briefly(budget: &Budget) -> Budget {
     Budget { effort: Some(budget.effort.map_or(EFFORT, |effort| effort.min(EFFORT))), ..budget.clone() }
 }
 

@@ -17,7 +17,7 @@ use crate::input::BadInput;
 use crate::report::{Problem, Report, Shard, Verdict, Verified};
 use crate::spec::{Requirement, Spec};
 use crate::words::evidence::{self, Evidence};
-use crate::words::health::{HealthReport, why_it_counts};
+use crate::words::health::{BESIDE_AN_IMPASSE, HealthReport, impasse, why_it_counts};
 use crate::words::subject::{quote, subject};
 
 /// The requirements that are checked at a time, which bounds the memory that their raw traces take.
@@ -130,6 +130,7 @@ impl<'a> Verification<'a> {
                 for batch in results.chunks_mut(BATCH) {
                     judge(&mut checker, &queries, &health, batch, how.cross_check);
                 }
+                note_impasse(&mut checker, &file, &workspace.options, &mut results, report);
                 restated::judge(checker.model(), &spec, &mut results, workspace);
                 if let Some(observe) = how.observe {
                     observe(&checker);
@@ -197,6 +198,23 @@ fn report_health(mut faults: HealthReport<'_, Verified>, deadlocks: Deadlocks, s
         Deadlocks::Prune => faults.dropped_runs(),
     }
     faults.runs(&assumptions);
+}
+
+fn note_impasse(
+    checker: &mut Checker,
+    file: &str,
+    options: &Options,
+    results: &mut [(&Requirement, Verified)],
+    report: &mut Report<Verified>,
+) {
+    let Ok(Some(run)) = checker.impasse(&restated::briefly(&options.budget)) else { return };
+    report.notes.push(impasse(run.trace(), file));
+
+    for (_, result) in results {
+        if result.verdict == Some(Verdict::Vacuous) {
+            result.reason = result.reason.take().map(|reason| format!("{reason} {BESIDE_AN_IMPASSE}"));
+        }
+    }
 }
 
 fn judge(

@@ -1,10 +1,18 @@
 //! Words the faults of a model that would make requirements hold for the wrong reason.
 
-use specpat_engine::model::Model;
+use specpat_engine::model::{Model, Trace};
 use specpat_engine::source::{Sources, Span};
+use specpat_engine::syntax::ast::Role;
 use specpat_engine::{Ending, Health, Stop};
 
 use crate::report::{Finding, Problem, ProblemKind, Quote, Report, Run};
+
+/// A sentence gives the values of at most this many variables.
+const MAX_VALUES: usize = 12;
+
+/// What is added to the reason for a vacuous entry where there is an [`impasse`].
+pub const BESIDE_AN_IMPASSE: &str =
+    "This leaves out the runs that cannot go on without breaking an assumption: see the note.";
 
 /// Adds what an examination has found to a report.
 pub struct HealthReport<'a, R: Finding> {
@@ -125,4 +133,26 @@ pub fn why_it_counts(ending: Ending) -> Option<&'static str> {
         }
         Ending::CutShort(_) => Some("Every way on from there breaks an assumption, but only after this failure."),
     }
+}
+
+/// A note on a `run` from whose end every way on breaks an assumption.
+pub fn impasse(run: &Trace, file: &str) -> String {
+    let signature = &run.signature;
+    let last = run.steps.last().expect("a run has a first step");
+    let mut values = Vec::new();
+    for var in signature.variable_ids().filter(|&var| signature.variable(var).role != Role::Input) {
+        if values.len() == MAX_VALUES {
+            values.push("...".to_string());
+            break;
+        }
+        values.push(format!("{} = {}", signature.variable(var).name, signature.show(&last[var.index()])));
+    }
+
+    format!(
+        "At step {}, {file} can be in a state from which every way on breaks an assumption ({}). \
+         Runs through it are judged only until then, so a requirement that waits longer is not broken by them. \
+         If the design is at fault, forbid that state with an `absence`.",
+        run.steps.len() - 1,
+        values.join(", ")
+    )
 }

@@ -100,6 +100,28 @@ fn a_crash_counts_if_the_assumption_breaks_only_later() {
 }
 
 #[test]
+fn a_run_that_cannot_go_on_unbroken_breaks_ctl_too_and_gets_a_note() {
+    let catalog = "assume: [{id: E, ltl: 'G (st = busy -> F [0, 3] ack)'}]\nrequirements:
+        - {id: A, ctl: AG (st = busy -> AX ack | AX st = idle)}
+        - {id: B, ctl: AG st != crash | AG !req}
+        - {id: C, pattern: response, trigger: st = crash, response: ack}";
+    let output = verify(SERVER, catalog);
+
+    assert_eq!(output.each("verdict"), ["fails", "fails", "vacuous"]);
+    assert!(output.each("reason")[2].as_str().unwrap().contains("see the note"));
+    let note = output.json()["notes"][0].to_string();
+    assert!(note.contains("At step 2") && note.contains("st = crash"), "{note}");
+}
+
+#[test]
+fn an_assumption_that_can_always_be_kept_gets_no_note() {
+    for assumption in ["G (st = busy -> X ack)", "G !(req & ack)", "G (req -> next(req) | ack)", "F G !req"] {
+        let output = verify(SERVER, &format!("assume: [{{id: E, ltl: '{assumption}'}}]\n{NO_CRASH}"));
+        assert!(!output.stdout.contains("every way on"), "{assumption}: {}", output.stdout);
+    }
+}
+
+#[test]
 fn a_dead_end_is_a_problem_unless_an_assumption_breaks_first() {
     let requirement = "requirements: [{id: A, pattern: absence, condition: n = 2}]";
     for (assumption, verdict, kinds) in [

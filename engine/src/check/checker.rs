@@ -167,6 +167,14 @@ impl Checker {
         health
     }
 
+    /// A shortest run that has broken no assumption, though every way on from it will. Only
+    /// [`DeadEnds::Repeat`](crate::DeadEnds::Repeat) has such runs, and judges them only as far as they go.
+    pub fn impasse(&mut self, budget: &Budget) -> Searched<Option<Counterexample>> {
+        let found = self.runs.impasse(budget);
+        self.runs.forget_what_is_undecided();
+        found
+    }
+
     /// Counts the reachable states of the model as it is written, whatever the assumptions say.
     pub fn reachable(&mut self, diameter: bool) -> Searched<Reachable> {
         let latches = self.runs.searcher.circuit.simplified.latches.len();

@@ -19,7 +19,7 @@ use super::runs::{Runs, dead_ends};
 use super::searcher::Searcher;
 use super::watch::{FreeSignals, Watch};
 use crate::budget::{Searched, Stop};
-use crate::circuit::{LeafKind, Lit, Tree, Walker};
+use crate::circuit::{Latch, LeafKind, Lit, Tree, Walker};
 use crate::model::Trace;
 use crate::reduce::Cones;
 use crate::replay::{Counterexample, Replay};
@@ -140,6 +140,37 @@ impl RunSets {
 
     pub fn trap(&mut self, budget: &Budget) -> Searched<Option<Trap>> {
         once!(self.trap, self.find_trap(budget))
+    }
+
+    /// A shortest finite run that counts, and from whose end every way on breaks an assumption.
+    pub fn impasse(&mut self, budget: &Budget) -> Searched<Option<Counterexample>> {
+        let Some(prefixes) = self.finite(budget)? else { return Ok(None) };
+        let unbroken = self.unbroken(budget)?;
+        let meter = budget.meter_with(self.searcher.tuning);
+        let circuit = &mut self.searcher.circuit;
+
+        // A monitor that has guessed wrong cannot go on either, so any guess will do.
+        let mut hidden = FxHashSet::from_iter([self.all[unbroken.0].has_rested]);
+        for watch in self.assumptions.iter().filter(|watch| !watch.is_deterministic) {
+            hidden.extend(watch.system.latches.iter().map(|latch| latch.now));
+        }
+        let mut cones = Cones::new(&circuit.aig, &self.all[unbroken.0].system);
+        let cone = cones.of_constraints(false);
+        let part = cones.part(&cone, false);
+        circuit.encoder.mark_families(&mut circuit.aig);
+        let goes_on = fair_states(&mut circuit.aig, part, &hidden, &meter)?;
+
+        // Only the step after a state shows that the state itself has broken nothing.
+        let mut runs = self.all[prefixes.0].clone();
+        runs.shared_views.clear();
+        let ends_stuck = circuit.aig.all([runs.endings.cut.is_last, !runs.endings.cut.is_over, !goes_on]);
+        let ended = Latch { step: Some(ends_stuck), ..Latch::single(&mut circuit.aig, false) };
+        runs.system.latches.push(ended);
+
+        let id = self.add(runs);
+        let found = self.find(id, Request::about_states(Goal::Reach(ended.now), vec![ended.now]), budget);
+        self.searcher.release(&mut self.all[id.0]);
+        found?.map(|run| self.replayed(run.prefix(run.steps.len() - 1))).transpose()
     }
 
     fn add(&mut self, runs: Runs) -> RunsId {

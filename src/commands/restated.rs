@@ -6,16 +6,13 @@
 use indexmap::IndexMap;
 use specpat_engine::model::{Abstraction, Formula, Model};
 use specpat_engine::syntax::Op;
-use specpat_engine::{Budget, Checker, Claim, Error, FormulaId, LtlSolver, Options, Pool, Satisfied, Searched, Stop};
+use specpat_engine::{Checker, Claim, Error, FormulaId, LtlSolver, Options, Pool, Satisfied, Searched, Stop};
 
-use super::workspace::Workspace;
+use super::workspace::{BRIEF_EFFORT, Workspace};
 use crate::report::{Quote, Remark, RemarkKind, Verdict, Verified};
 use crate::spec::{Requirement, Spec};
 use crate::words::subject::quote;
 use crate::words::vacuity::unbreakable;
-
-/// The work for a question that only adds a remark or saves time, and so is not worth a long wait.
-const EFFORT: u64 = 500_000_000;
 
 /// The solver writes a run out step by step, which is slow if it takes more steps than this to reach a bound.
 const LONG_BOUND: u32 = 16;
@@ -160,7 +157,7 @@ fn find_restated(model: &Model, facts: &[Fact<'_>], mut candidates: Vec<Candidat
     candidates
         .retain(|Candidate { formula, .. }| !has_long_bound(formula) && !formula.support().is_disjoint(&spoken_of));
 
-    let options = Options { budget: briefly(&options.budget), ..options.clone() };
+    let options = Options { budget: options.budget.capped(BRIEF_EFFORT), ..options.clone() };
     entail(facts, &mut candidates, &options, &mut |candidate, answer| {
         let Ok(Some(blamed)) = answer else { return };
         let message = if blamed.iter().all(|fact| fact.assumption.is_none()) {
@@ -171,10 +168,6 @@ fn find_restated(model: &Model, facts: &[Fact<'_>], mut candidates: Vec<Candidat
         let because = blamed.iter().map(|fact| fact.quote.clone()).collect();
         candidate.result.remarks.push(Remark { kind: RemarkKind::Restated, message: message.to_string(), because });
     });
-}
-
-pub(super) fn briefly(budget: &Budget) -> Budget {
-    Budget { effort: Some(budget.effort.map_or(EFFORT, |effort| effort.min(EFFORT))), ..budget.clone() }
 }
 
 /// A minimal set of facts from which a formula follows, if it follows from them at all.
@@ -223,7 +216,7 @@ fn ask_together(
 
     let given: Vec<FormulaId> = facts.keys().copied().collect();
     if !given.is_empty()
-        && let Ok(Satisfied::By(any_run)) = solver.satisfy(&[], &given, &briefly(&options.budget))
+        && let Ok(Satisfied::By(any_run)) = solver.satisfy(&[], &given, &options.budget.capped(BRIEF_EFFORT))
     {
         solver.start_from(&any_run);
     }

@@ -10,7 +10,7 @@ use specpat_engine::{
 };
 
 use super::examples::wrong_examples;
-use super::workspace::{Workspace, not_encoded, unless_invalid};
+use super::workspace::{BRIEF_EFFORT, Workspace, not_encoded, unless_invalid};
 use super::{restated, vacuity};
 use crate::catalog::{self, Catalog, Deadlocks, Selection};
 use crate::input::BadInput;
@@ -207,7 +207,7 @@ fn note_impasse(
     results: &mut [(&Requirement, Verified)],
     report: &mut Report<Verified>,
 ) {
-    let Ok(Some(run)) = checker.impasse(&restated::briefly(&options.budget)) else { return };
+    let Ok(Some(run)) = checker.impasse(&options.budget.capped(BRIEF_EFFORT)) else { return };
     report.notes.push(impasse(run.trace(), file));
 
     for (_, result) in results {

@@ -7,6 +7,9 @@ use crate::input::BadInput;
 use crate::pattern::Library;
 use crate::report::{Finding, Report};
 
+/// The work for a question that only adds a remark or saves time, and so is not worth a long wait.
+pub(super) const BRIEF_EFFORT: u64 = 500_000_000;
+
 /// The files that have been read, and the limits on each search. Its methods are the commands that read catalogs or
 /// models; [`export`](crate::export::export) and [`merge`](crate::report::merge) work on what they return.
 #[derive(Default)]

@@ -73,6 +73,11 @@ impl Default for Budget {
 }
 
 impl Budget {
+    /// The same limits, with at most this much [`effort`](Budget::effort).
+    pub fn capped(&self, effort: u64) -> Budget {
+        Budget { effort: Some(self.effort.map_or(effort, |own| own.min(effort))), ..self.clone() }
+    }
+
     /// The terms for a question that starts now.
     pub(crate) fn terms(&self) -> Terms {
         Terms {

@@ -72,8 +72,7 @@ impl Searcher {
             return Ok(Some(run));
         }
 
-        let effort = budget.effort.map_or(SHORTENING_EFFORT, |effort| effort.min(SHORTENING_EFFORT));
-        let brief = Budget { effort: Some(effort), progress: None, ..budget.clone() };
+        let brief = Budget { progress: None, ..budget.capped(SHORTENING_EFFORT) };
         match self.run_one(task, Some(Engine::Bmc(run.steps.len())), &brief) {
             Ok(Answer::Yes(Some(shortest))) => Ok(Some(shortest)),
             _ => Ok(Some(run)),

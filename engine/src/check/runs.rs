@@ -126,6 +126,11 @@ impl Runs {
         runs
     }
 
+    /// A copy that may be changed, since it shares no view with these runs.
+    pub fn detached(&self) -> Runs {
+        Runs { shared_views: Vec::new(), ..self.clone() }
+    }
+
     /// Takes in the observers that formulas have added since the last call.
     pub fn observe(&mut self, observers: &Observers) {
         self.system.latches.extend(&observers.latches[self.observers..]);

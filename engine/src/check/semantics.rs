@@ -150,10 +150,8 @@ impl RunSets {
         let circuit = &mut self.searcher.circuit;
 
         // A monitor that has guessed wrong cannot go on either, so any guess will do.
-        let mut hidden = FxHashSet::from_iter([self.all[unbroken.0].has_rested]);
-        for watch in self.assumptions.iter().filter(|watch| !watch.is_deterministic) {
-            hidden.extend(watch.system.latches.iter().map(|latch| latch.now));
-        }
+        let mut hidden = guessed_latches(&self.assumptions);
+        hidden.insert(self.all[unbroken.0].has_rested);
         let mut cones = Cones::new(&circuit.aig, &self.all[unbroken.0].system);
         let cone = cones.of_constraints(false);
         let part = cones.part(&cone, false);
@@ -161,8 +159,7 @@ impl RunSets {
         let goes_on = fair_states(&mut circuit.aig, part, &hidden, &meter)?;
 
         // Only the step after a state shows that the state itself has broken nothing.
-        let mut runs = self.all[prefixes.0].clone();
-        runs.shared_views.clear();
+        let mut runs = self.all[prefixes.0].detached();
         let ends_stuck = circuit.aig.all([runs.endings.cut.is_last, !runs.endings.cut.is_over, !goes_on]);
         let ended = Latch { step: Some(ends_stuck), ..Latch::single(&mut circuit.aig, false) };
         runs.system.latches.push(ended);
@@ -249,13 +246,11 @@ impl RunSets {
     fn excuse_traps(&mut self, unbroken: RunsId, budget: &Budget) -> Searched<Runs> {
         let meter = budget.meter_with(self.searcher.tuning);
         let circuit = &mut self.searcher.circuit;
-        let mut runs = self.all[unbroken.0].clone();
-        runs.shared_views.clear();
+        let mut runs = self.all[unbroken.0].detached();
 
-        let mut guessed = FxHashSet::default();
+        let guessed = guessed_latches(&self.assumptions);
         let mut subsets = Vec::new();
         for watch in self.assumptions.iter().filter(|watch| !watch.is_deterministic) {
-            guessed.extend(watch.system.latches.iter().map(|latch| latch.now));
             subsets.extend(watch.subsets(&mut circuit.aig, &meter)?);
         }
         runs.system.latches.extend(&subsets);
@@ -313,11 +308,11 @@ impl RunSets {
 
         let unbroken = self.unbroken(budget)?;
         let has_rested = self.all[unbroken.0].has_rested;
-        match self.find(unbroken, Request::about_states(Goal::Reach(has_rested), vec![has_rested]), budget)? {
-            _ if !self.has_run(budget)? => any,
-            Some(run) => self.confirmed_dead_end(run, budget).map(Some),
-            None => Ok(None),
+        let found = self.find(unbroken, Request::about_states(Goal::Reach(has_rested), vec![has_rested]), budget)?;
+        if !self.has_run(budget)? {
+            return any;
         }
+        found.map(|run| self.confirmed_dead_end(run, budget)).transpose()
     }
 
     fn find_trap(&mut self, budget: &Budget) -> Searched<Option<Trap>> {
@@ -371,4 +366,13 @@ impl RunSets {
     fn replayed(&self, run: Trace) -> Searched<Counterexample> {
         Replay::default().run(&self.searcher.circuit.model, run).map_err(|why| Stop::Internal(format!("{why:?}")))
     }
+}
+
+/// The latches of the monitors that guess.
+fn guessed_latches(assumptions: &[Watch]) -> FxHashSet<Lit> {
+    let mut latches = FxHashSet::default();
+    for watch in assumptions.iter().filter(|watch| !watch.is_deterministic) {
+        latches.extend(watch.system.latches.iter().map(|latch| latch.now));
+    }
+    latches
 }

@@ -106,7 +106,7 @@ impl Interpreter {
         let model = checker.model();
         let all: BigUint = model.state_variables().map(|id| model.variable(id).domain.size()).product();
 
-        writeln!(out, "system diameter: {}", reachable.diameter.unwrap_or_default())?;
+        writeln!(out, "system diameter: {}", reachable.diameter.expect("it has been asked for"))?;
         Ok(writeln!(out, "reachable states: {} out of {}", magnitude(&reachable.states), magnitude(&all))?)
     }
 

@@ -14,10 +14,10 @@ use super::workspace::{BRIEF_EFFORT, Workspace, not_encoded, unless_invalid};
 use super::{restated, vacuity};
 use crate::catalog::{self, Catalog, Deadlocks, Selection};
 use crate::input::BadInput;
-use crate::report::{Problem, Report, Shard, Verdict, Verified};
+use crate::report::{Problem, Report, Run, Shard, Verdict, Verified};
 use crate::spec::{Requirement, Spec};
 use crate::words::evidence::{self, Evidence};
-use crate::words::health::{BESIDE_AN_IMPASSE, HealthReport, impasse, why_it_counts};
+use crate::words::health::{BESIDE_AN_IMPASSE, HealthReport, impasse, left_waiting, why_it_counts};
 use crate::words::subject::{quote, subject};
 
 /// The requirements that are checked at a time, which bounds the memory that their raw traces take.
@@ -233,6 +233,31 @@ fn judge(
     }
     evidence::name_influences(checker.model(), batch);
     vacuity::judge(checker, queries, health, batch);
+    doubt_what_is_left_waiting(checker, queries, batch);
+}
+
+fn doubt_what_is_left_waiting(
+    checker: &mut Checker,
+    queries: &ByFormula<Query>,
+    batch: &mut [(&Requirement, Verified)],
+) {
+    let holding: Vec<_> = batch.iter_mut().filter(|(_, result)| result.verdict == Some(Verdict::Holds)).collect();
+    let demands = holding.iter().flat_map(|(requirement, _)| requirement.demands());
+    let runs = checker.left_waiting(demands.map(|demand| &queries[demand]));
+
+    for (requirement, result) in holding {
+        for demand in requirement.demands() {
+            match &runs[demand] {
+                Ok(None) => {}
+                Ok(Some(run)) => {
+                    result.verdict = None;
+                    result.reason = Some(left_waiting(run.trace()));
+                    result.trace = Some(Run::new(run.trace()));
+                }
+                Err(stop) => result.give_up(stop),
+            }
+        }
+    }
 }
 
 /// Gives `result` the verdict that the outcomes of its forms add up to, vacuity aside.

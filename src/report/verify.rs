@@ -22,7 +22,7 @@ pub struct Verified {
     pub reason: Option<String>,
     /// What restates it, if anything does.
     pub remarks: Vec<Remark>,
-    /// A run that breaks it.
+    /// A run that breaks it, or one that leaves it undecided.
     pub trace: Option<Run>,
 }
 

@@ -137,6 +137,26 @@ pub fn why_it_counts(ending: Ending) -> Option<&'static str> {
 
 /// A note on a `run` from whose end every way on breaks an assumption.
 pub fn impasse(run: &Trace, file: &str) -> String {
+    format!(
+        "At step {}, {file} can be in a state from which every way on breaks an assumption ({}). \
+         Runs through it are judged only until then. If the design is at fault, forbid that state with an `absence`.",
+        run.steps.len() - 1,
+        last_state(run)
+    )
+}
+
+/// The reason for a requirement that is not yet met at the end of such a `run`.
+pub fn left_waiting(run: &Trace) -> String {
+    format!(
+        "It still waits at step {} of this run ({}), and the design need never meet it from there. \
+         Every way on breaks an assumption, so the assumptions may be hiding a fault. \
+         Repair the design, or assume only what the environment can keep to whatever the design does.",
+        run.steps.len() - 1,
+        last_state(run)
+    )
+}
+
+fn last_state(run: &Trace) -> String {
     let signature = &run.signature;
     let last = run.steps.last().expect("a run has a first step");
     let mut values = Vec::new();
@@ -147,12 +167,5 @@ pub fn impasse(run: &Trace, file: &str) -> String {
         }
         values.push(format!("{} = {}", signature.variable(var).name, signature.show(&last[var.index()])));
     }
-
-    format!(
-        "At step {}, {file} can be in a state from which every way on breaks an assumption ({}). \
-         Runs through it are judged only until then, so a requirement that waits longer is not broken by them. \
-         If the design is at fault, forbid that state with an `absence`.",
-        run.steps.len() - 1,
-        values.join(", ")
-    )
+    values.join(", ")
 }

@@ -113,6 +113,58 @@ fn a_run_that_cannot_go_on_unbroken_breaks_ctl_too_and_gets_a_note() {
     assert!(note.contains("At step 2") && note.contains("st = crash"), "{note}");
 }
 
+/// A client that holds its request until it is answered, and never for long. A crash leaves it no way to do both.
+const IMPATIENT: &str = "assume:
+    - {id: HOLDS, ltl: G (req & !ack -> X req)}
+    - {id: BRIEF, pattern: duration, condition: req, at_most: 4}\n";
+
+#[test]
+fn what_is_left_waiting_at_an_impasse_does_not_hold() {
+    let requirements = "requirements:
+        - {id: A, pattern: response, trigger: st = busy, response: ack}
+        - {id: B, pattern: response, trigger: st = busy, response: ack, within: 9}
+        - {id: C, pattern: response, trigger: st = busy, response: st = idle, within: [2, 9]}
+        - {id: D, pattern: recurrence, condition: st = idle}
+        - {id: E, ctl: AG EF st = idle}
+        - {id: F, ctl: AG (st = busy -> AF ack)}
+        - {id: G, ltl: G F H st != crash}
+        - {id: H, ctl: EF AG st != crash}";
+    for declaration in ["VAR req", "IVAR req"] {
+        let model = SERVER.replace("VAR req : boolean;", &format!("{declaration} : boolean; VAR"));
+        let output = verify(&model, &format!("{IMPATIENT}{requirements}"));
+
+        assert_eq!((output.code, output.each("verdict")), (3, vec![json!("unknown"); 8]), "{}", output.stdout);
+        for trace in output.each("trace") {
+            assert_eq!(column(&trace, "st").last().unwrap(), "crash");
+        }
+    }
+}
+
+#[test]
+fn what_is_met_before_an_impasse_or_despite_it_holds() {
+    let requirements = "requirements:
+        - {id: A, pattern: response, trigger: st = done, response: st = idle}
+        - {id: B, pattern: response, trigger: st = busy, response: st != busy, within: 3}
+        - {id: C, pattern: possible, from: st = busy, condition: ack}
+        - {id: D, pattern: possible, condition: ack}
+        - {id: E, pattern: precedence, cause: st = busy, effect: ack}";
+    let output = verify(SERVER, &format!("{IMPATIENT}{requirements}"));
+
+    assert_eq!(output.code, 0, "{}", output.stdout);
+}
+
+#[test]
+fn a_free_variable_that_leads_to_a_broken_assumption_is_no_impasse() {
+    let model = "MODULE main VAR push : boolean; n : 0..3;
+        ASSIGN init(n) := 0; next(n) := case n = 3 : 3; push : n + 1; TRUE : 0; esac;";
+    let catalog = "assume: [{id: E, pattern: absence, condition: n = 3}]
+requirements: [{id: A, pattern: response, trigger: n = 2, response: n = 0}]";
+    let output = verify(model, catalog);
+
+    assert_eq!(output.code, 0, "{}", output.stdout);
+    assert!(!output.stdout.contains("every way on"));
+}
+
 #[test]
 fn an_assumption_that_can_always_be_kept_gets_no_note() {
     for assumption in ["G (st = busy -> X ack)", "G !(req & ack)", "G (req -> next(req) | ack)", "F G !req"] {

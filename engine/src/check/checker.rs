@@ -12,9 +12,10 @@ use super::options::{Budget, Method, Options};
 use super::query::{ByFormula, Error, Lowered, Query, Verdict};
 use super::race::EngineStatistics;
 use super::runs::dead_ends;
-use super::searcher::{Searcher, wrong_question};
+use super::searcher::{Searcher, run_of, wrong_question};
 use super::semantics::{OWN, RunSets, RunsId};
 use super::step::Stepper;
+use super::waiting;
 use crate::budget::{Searched, Stop};
 use crate::circuit::{BitTrace, LeafKind};
 use crate::model::{Formula, Logic, Model, Value};
@@ -167,12 +168,35 @@ impl Checker {
         health
     }
 
-    /// A shortest run that has broken no assumption, though every way on from it will. Only
+    /// A shortest run to an impasse: it has broken no assumption, though every way on from it will. Only
     /// [`DeadEnds::Repeat`](crate::DeadEnds::Repeat) has such runs, and judges them only as far as they go.
     pub fn impasse(&mut self, budget: &Budget) -> Searched<Option<Counterexample>> {
         let found = self.runs.impasse(budget);
         self.runs.forget_what_is_undecided();
         found
+    }
+
+    /// For each query, a run to an [impasse](Checker::impasse) at which it still waits for something that the model
+    /// need not bring, if there is one. The query may then hold only because no run that counts goes on from there.
+    pub fn left_waiting<'a>(
+        &mut self,
+        queries: impl IntoIterator<Item = &'a Query>,
+    ) -> ByFormula<Searched<Option<Counterexample>>> {
+        let queries: Vec<&Query> = queries.into_iter().collect();
+        let mut found: FxHashMap<_, _> = queries.iter().map(|query| (&query.formula, Ok(None))).collect();
+
+        if self.runs.finite(&self.budget) != Ok(None) {
+            let mut waiting = Vec::new();
+            for &query in &queries {
+                let lowered = self.lowered(query);
+                let Circuit { aig, formulas, .. } = &mut self.runs.searcher.circuit;
+                if waiting::can_wait(aig, formulas, lowered) {
+                    waiting.push(query);
+                }
+            }
+            found.extend(self.ask_at_impasses(&waiting));
+        }
+        queries.iter().map(|query| (query.formula.clone(), found[&query.formula].clone())).collect()
     }
 
     /// Counts the reachable states of the model as it is written, whatever the assumptions say.
@@ -349,6 +373,33 @@ impl Checker {
             answers.insert(formula, answer.map(|(answer, engine)| Found { answer, engine, runs: id }));
         }
         answers
+    }
+
+    fn ask_at_impasses<'a>(&mut self, queries: &[&'a Query]) -> Vec<(&'a Formula, Searched<Option<Counterexample>>)> {
+        if queries.is_empty() {
+            return Vec::new();
+        }
+        let id = match self.runs.stranded(&self.budget) {
+            Ok(Some(id)) => id,
+            Ok(None) => return Vec::new(),
+            Err(stop) => return queries.iter().map(|query| (&query.formula, Err(stop.clone()))).collect(),
+        };
+
+        let (searcher, runs) = self.runs.get(id);
+        let Circuit { aig, formulas, .. } = &mut searcher.circuit;
+        let cut = runs.endings.cut;
+        let asked: Vec<Lowered> =
+            queries.iter().map(|query| waiting::left_waiting(aig, formulas, query.lowered, cut)).collect();
+        let tasks = searcher.planner(runs).plan(asked, Evidence::Lasso);
+        let answers = searcher.run(tasks, self.method.complete_engine(), &self.budget);
+
+        let mut found = Vec::new();
+        for (query, answer) in queries.iter().zip(answers) {
+            let bits = answer.and_then(|(answer, _)| run_of(answer));
+            let run = bits.and_then(|bits| bits.map(|bits| self.runs.up_to_impasse(id, &bits)).transpose());
+            found.push((&query.formula, run));
+        }
+        found
     }
 
     /// The verdict for an engine's answer, and whether its run ended before the failure showed.

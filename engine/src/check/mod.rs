@@ -14,6 +14,7 @@ mod searcher;
 mod semantics;
 mod step;
 mod unseen;
+mod waiting;
 mod watch;
 
 pub use self::checker::{Checker, Reachable};

@@ -99,7 +99,7 @@ impl Searcher {
     }
 }
 
-fn run_of(answer: Answer) -> Searched<Option<BitTrace>> {
+pub fn run_of(answer: Answer) -> Searched<Option<BitTrace>> {
     match answer {
         Answer::No => Ok(None),
         Answer::Yes(Some(run)) => Ok(Some(run)),

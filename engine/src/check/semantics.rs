@@ -17,9 +17,10 @@ use super::options::{Budget, DeadEnds};
 use super::plan::Request;
 use super::runs::{Runs, dead_ends};
 use super::searcher::Searcher;
+use super::unseen::Cut;
 use super::watch::{FreeSignals, Watch};
 use crate::budget::{Searched, Stop};
-use crate::circuit::{Latch, LeafKind, Lit, Tree, Walker};
+use crate::circuit::{BitTrace, LeafKind, Lit, Tree, Walker};
 use crate::model::Trace;
 use crate::reduce::Cones;
 use crate::replay::{Counterexample, Replay};
@@ -45,6 +46,7 @@ struct Known {
     unbroken: Option<Searched<RunsId>>,
     with_traps: Option<Searched<RunsId>>,
     prefixes: Option<Searched<RunsId>>,
+    stranded: Option<Searched<Option<RunsId>>>,
     has_run: Option<Searched<bool>>,
     trap: Option<Searched<Option<Trap>>>,
 }
@@ -84,12 +86,24 @@ impl RunSets {
         fn retry<T>(known: &mut Option<Searched<T>>) {
             known.take_if(|outcome| outcome.is_err());
         }
-        let Known { trimmed, any_dead_end, dead_end, rests, assumed, unbroken, with_traps, prefixes, has_run, trap } =
-            &mut self.known;
+        let Known {
+            trimmed,
+            any_dead_end,
+            dead_end,
+            rests,
+            assumed,
+            unbroken,
+            with_traps,
+            prefixes,
+            stranded,
+            has_run,
+            trap,
+        } = &mut self.known;
         retry(trimmed);
         retry(any_dead_end);
         retry(dead_end);
         retry(rests);
+        retry(stranded);
         retry(has_run);
         retry(trap);
         for runs in [assumed, unbroken, with_traps, prefixes] {
@@ -142,32 +156,55 @@ impl RunSets {
         once!(self.trap, self.find_trap(budget))
     }
 
+    /// The runs that are cut at an impasse, and then go on as the model alone allows. `None` if there is plainly none.
+    pub fn stranded(&mut self, budget: &Budget) -> Searched<Option<RunsId>> {
+        once!(self.stranded, self.cut_at_impasses(budget))
+    }
+
     /// A shortest finite run that counts, and from whose end every way on breaks an assumption.
     pub fn impasse(&mut self, budget: &Budget) -> Searched<Option<Counterexample>> {
+        let Some(stranded) = self.stranded(budget)? else { return Ok(None) };
+
+        // Only the step after a state shows that the state itself has broken nothing.
+        let is_over = self.all[stranded.0].endings.cut.is_over;
+        let found = self.find(stranded, Request::about_states(Goal::Reach(is_over), vec![is_over]), budget)?;
+        found.map(|run| self.replayed(run.prefix(run.steps.len() - 1))).transpose()
+    }
+
+    /// One of the [stranded](RunSets::stranded) runs, up to its impasse.
+    pub fn up_to_impasse(&mut self, stranded: RunsId, bits: &BitTrace) -> Searched<Counterexample> {
+        let runs = &self.all[stranded.0];
+        let (run, [last]) = self.searcher.circuit.decode(&runs.system, [runs.endings.cut.is_last], bits);
+        let last = last.ok_or_else(|| Stop::Internal("a run has missed its impasse".to_string()))?;
+        self.replayed(run.prefix(last + 1))
+    }
+
+    fn cut_at_impasses(&mut self, budget: &Budget) -> Searched<Option<RunsId>> {
         let Some(prefixes) = self.finite(budget)? else { return Ok(None) };
         let unbroken = self.unbroken(budget)?;
         let meter = budget.meter_with(self.searcher.tuning);
         let circuit = &mut self.searcher.circuit;
 
-        // A monitor that has guessed wrong cannot go on either, so any guess will do.
+        // A monitor that has guessed wrong cannot go on either, so any guess will do. So will any value of a free
+        // variable, which is an input in all but name: to pick one that leads nowhere is to break the assumption.
         let mut hidden = guessed_latches(&self.assumptions);
         hidden.insert(self.all[unbroken.0].has_rested);
+        hidden.extend(circuit.simplified.free_latches(&circuit.aig));
+
         let mut cones = Cones::new(&circuit.aig, &self.all[unbroken.0].system);
         let cone = cones.of_constraints(false);
         let part = cones.part(&cone, false);
         circuit.encoder.mark_families(&mut circuit.aig);
         let goes_on = fair_states(&mut circuit.aig, part, &hidden, &meter)?;
+        if goes_on == Lit::TRUE {
+            return Ok(None);
+        }
 
-        // Only the step after a state shows that the state itself has broken nothing.
         let mut runs = self.all[prefixes.0].detached();
-        let ends_stuck = circuit.aig.all([runs.endings.cut.is_last, !runs.endings.cut.is_over, !goes_on]);
-        let ended = Latch { step: Some(ends_stuck), ..Latch::single(&mut circuit.aig, false) };
-        runs.system.latches.push(ended);
-
-        let id = self.add(runs);
-        let found = self.find(id, Request::about_states(Goal::Reach(ended.now), vec![ended.now]), budget);
-        self.searcher.release(&mut self.all[id.0]);
-        found?.map(|run| self.replayed(run.prefix(run.steps.len() - 1))).transpose()
+        let Cut { is_last, is_over } = runs.endings.cut;
+        runs.system.trans.push(circuit.aig.any([!is_last, is_over, !goes_on]));
+        runs.system.justice.push(is_over);
+        Ok(Some(self.add(runs)))
     }
 
     fn add(&mut self, runs: Runs) -> RunsId {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Aig, Lit};
 use crate::stack::deep;
@@ -42,7 +42,7 @@ pub enum Path {
 }
 
 impl Path {
-    fn map(self, image: impl Fn(PathId) -> PathId) -> Path {
+    pub fn map(self, image: impl Fn(PathId) -> PathId) -> Path {
         match self {
             Path::Atom(_) => self,
             Path::And(a, b) => Path::And(image(a), image(b)),
@@ -227,23 +227,31 @@ impl Formulas {
         self.subpaths(root).into_iter().filter_map(|id| self.path_atom(id)).collect()
     }
 
-    pub fn tree_atoms(&self, root: TreeId) -> Vec<Lit> {
-        let mut atoms = Vec::new();
-        let mut seen = FxHashSet::default();
+    /// The subformulas of `root`, itself included, operands first.
+    pub fn subtrees(&self, root: TreeId) -> Vec<TreeId> {
+        let mut found = BTreeSet::new();
         let mut pending = vec![root];
         while let Some(id) = pending.pop() {
-            if !seen.insert(id) {
+            if !found.insert(id) {
                 continue;
             }
             match &self[id] {
-                Tree::Atom(lit) => atoms.push(*lit),
-                Tree::Not(a) | Tree::Next(a) => pending.push(*a),
+                Tree::Atom(_) => {}
+                Tree::Not(a) | Tree::Next(a) | Tree::Always(a, _) => pending.push(*a),
                 Tree::And(a, b) | Tree::Or(a, b) | Tree::Until(a, b) => pending.extend([*a, *b]),
                 Tree::Countdown(timed) => pending.extend([timed.stay, timed.exit, timed.last]),
-                Tree::Always(a, recurring) => {
-                    pending.push(*a);
-                    atoms.extend(recurring);
-                }
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    pub fn tree_atoms(&self, root: TreeId) -> Vec<Lit> {
+        let mut atoms = Vec::new();
+        for id in self.subtrees(root) {
+            match &self[id] {
+                Tree::Atom(lit) => atoms.push(*lit),
+                Tree::Always(_, recurring) => atoms.extend(recurring),
+                _ => {}
             }
         }
         atoms

@@ -1,6 +1,8 @@
 //! A transition system over the leaves of a graph.
 
-use super::{Aig, LeafKind, Lit};
+use rustc_hash::FxHashSet;
+
+use super::{Aig, LeafKind, Lit, Walker};
 
 /// One bit of state. Its functions are total: they never end a run, and so may be dropped where nothing reads it.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +64,14 @@ impl System {
 
     pub fn fairness(&self) -> impl Iterator<Item = Lit> {
         self.justice.iter().copied().chain(self.compassion.iter().flat_map(|&(demand, answer)| [demand, answer]))
+    }
+
+    /// The current leaves of the latches that can take any value on each step.
+    pub fn free_latches(&self, aig: &Aig) -> Vec<Lit> {
+        let constrained: FxHashSet<Lit> =
+            Walker::default().leaves(aig, self.trans.iter().copied()).into_iter().map(|(lit, _)| lit).collect();
+        let is_free = |latch: &&Latch| latch.step.is_none() && !constrained.contains(&latch.next);
+        self.latches.iter().filter(is_free).map(|latch| latch.now).collect()
     }
 
     /// Makes every run fair on which `condition` recurs.

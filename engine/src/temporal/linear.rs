@@ -3,59 +3,59 @@
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId, Tree, TreeId};
-use crate::stack::deep;
 
 /// The LTL formula that some path satisfies exactly where `tree` holds, if `tree` speaks of one path only.
 pub fn as_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> Option<PathId> {
-    let mut conversion = Conversion { aig, formulas, done: FxHashMap::default(), is_exact: true };
-    let path = conversion.path(tree);
-    conversion.is_exact.then_some(path)
+    if formulas.subtrees(tree).into_iter().any(|id| branches(formulas, &formulas[id])) {
+        return None;
+    }
+    Some(witnessed_by_a_path(aig, formulas, tree))
 }
 
 /// An LTL formula for the ways in which one path can show that `tree` holds.
 pub fn witnessed_by_a_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> PathId {
-    Conversion { aig, formulas, done: FxHashMap::default(), is_exact: true }.path(tree)
+    on_one_path(aig, formulas, tree, Lit::FALSE)
 }
 
-/// Where a formula may need several paths, it asks one path to serve for all, and takes a negation to be false.
-struct Conversion<'a> {
-    aig: &'a mut Aig,
-    formulas: &'a mut Formulas,
-    done: FxHashMap<TreeId, PathId>,
-    /// Whether there has been no such part.
-    is_exact: bool,
+/// An LTL formula for the ways in which adding one path to a model could make `tree` hold.
+/// The states with `is_new` have had no path before.
+pub fn shown_or_doubted_by_a_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId, is_new: Lit) -> PathId {
+    let is_negation = |id| matches!(formulas[id], Tree::Not(_));
+    for id in formulas.subtrees(tree) {
+        // That there is no path of some kind can become true only in a new state.
+        let has_other_ways = match formulas[id] {
+            Tree::Not(operand) => formulas.subtrees(operand).into_iter().any(is_negation),
+            _ => branches(formulas, &formulas[id]),
+        };
+        if has_other_ways {
+            return formulas.path(aig, Path::Atom(Lit::TRUE));
+        }
+    }
+    on_one_path(aig, formulas, tree, is_new)
 }
 
-impl Conversion<'_> {
-    fn path(&mut self, id: TreeId) -> PathId {
-        if let Some(known) = self.done.get(&id) {
-            return *known;
-        }
-
-        let tree = self.formulas[id].clone();
-        let never = self.formulas.path(self.aig, Path::Atom(Lit::FALSE));
-        if branches(self.formulas, &tree) {
-            self.is_exact = false;
-        }
-
-        let mut part = |id| deep(|| self.path(id));
-        let path = match tree {
-            Tree::Atom(lit) => Path::Atom(lit),
-            Tree::Not(_) => return never,
+/// Where a formula may need several paths, this asks one path to serve for all. A negation becomes `for_negation`.
+fn on_one_path(aig: &mut Aig, formulas: &mut Formulas, root: TreeId, for_negation: Lit) -> PathId {
+    let never = formulas.path(aig, Path::Atom(Lit::FALSE));
+    let mut paths = FxHashMap::default();
+    for id in formulas.subtrees(root) {
+        let part = |id: &TreeId| paths[id];
+        let path = match &formulas[id] {
+            Tree::Atom(lit) => Path::Atom(*lit),
+            Tree::Not(_) => Path::Atom(for_negation),
             Tree::And(a, b) => Path::And(part(a), part(b)),
             Tree::Or(a, b) => Path::Or(part(a), part(b)),
             Tree::Next(a) => Path::Next(part(a)),
             Tree::Until(hold, goal) => Path::Until(part(hold), part(goal)),
-            Tree::Always(_, recurring) if !recurring.is_empty() => return never,
+            Tree::Always(_, recurring) if !recurring.is_empty() => Path::Atom(Lit::FALSE),
             Tree::Always(hold, _) => Path::Release(never, part(hold)),
             Tree::Countdown(Countdown { stay, exit, last, steps }) => {
-                Path::Countdown(Countdown { stay: part(stay), exit: part(exit), last: part(last), steps })
+                Path::Countdown(Countdown { stay: part(stay), exit: part(exit), last: part(last), steps: *steps })
             }
         };
-        let path = self.formulas.path(self.aig, path);
-        self.done.insert(id, path);
-        path
+        paths.insert(id, formulas.path(aig, path));
     }
+    paths[&root]
 }
 
 /// Whether the top operator of `tree` may need more than one path as its witness.

@@ -13,11 +13,27 @@ use crate::tuning::Tuning;
 /// What may end the current piece of work.
 #[derive(Clone, Default)]
 pub(crate) struct Terms {
+    /// The end of the time for this piece of work.
+    pub timeout_at: Option<Instant>,
+    /// The end of the time for all work.
     pub deadline: Option<Instant>,
     pub effort: Option<u64>,
     pub cancel: Option<Arc<AtomicBool>>,
     pub interrupt: Option<Arc<AtomicBool>>,
     pub max_memory: Option<usize>,
+    pub pulse: Option<Arc<AtomicBool>>,
+}
+
+impl Terms {
+    /// Shows that the work still heeds its terms.
+    fn beat(&self) {
+        // Reading first keeps the cores from fighting over the flag.
+        if let Some(pulse) = &self.pulse
+            && !pulse.load(Relaxed)
+        {
+            pulse.store(true, Relaxed);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -53,6 +69,7 @@ impl Meter {
     }
 
     pub fn set_terms(&self, terms: Terms) {
+        terms.beat();
         let mut account = lock(&self.0.account);
         account.terms = terms;
         account.effort_from = self.work();
@@ -104,8 +121,12 @@ impl Meter {
             return Err(Stop::Effort);
         }
         if terms.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Stop::Deadline);
+        }
+        if terms.timeout_at.is_some_and(|end| Instant::now() >= end) {
             return Err(Stop::Timeout);
         }
+        terms.beat();
 
         if work >= account.next_memory_check {
             fits(terms.max_memory, 0)?;

@@ -4,8 +4,10 @@
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
-    /// The time limit was reached.
+    /// The time limit for one question was reached.
     Timeout,
+    /// The deadline for all questions together has passed.
+    Deadline,
     /// The memory limit was reached.
     Memory,
     /// No counterexample has at most this many steps.
@@ -27,6 +29,7 @@ impl std::fmt::Display for Stop {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Stop::Timeout => write!(out, "the time limit was reached"),
+            Stop::Deadline => write!(out, "the total time limit was reached"),
             Stop::Memory => write!(out, "the memory limit was reached"),
             Stop::Interrupted => write!(out, "the run was interrupted"),
             Stop::Bound(steps) => write!(out, "there is no counterexample of up to {steps} steps"),

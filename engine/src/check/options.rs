@@ -54,6 +54,8 @@ pub struct Budget {
     pub jobs: usize,
     /// The time for each question, and for encoding the model.
     pub timeout: Option<Duration>,
+    /// Once this has passed, every open question ends as undecided.
+    pub deadline: Option<Instant>,
     /// The work that each engine may spend on a question, in units of about a nanosecond.
     /// Unlike a timeout, it does not depend on how busy the machine is.
     pub effort: Option<u64>,
@@ -61,6 +63,8 @@ pub struct Budget {
     pub max_memory: Option<usize>,
     /// Once this is set, every open question ends as undecided.
     pub interrupt: Option<Arc<AtomicBool>>,
+    /// This is set whenever work looks at its limits and goes on. A watcher that clears it can tell when none does.
+    pub pulse: Option<Arc<AtomicBool>>,
     /// It is told whenever a question is decided.
     pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
@@ -68,7 +72,16 @@ pub struct Budget {
 impl Default for Budget {
     fn default() -> Budget {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-        Budget { jobs, timeout: None, effort: None, max_memory: None, interrupt: None, progress: None }
+        Budget {
+            jobs,
+            timeout: None,
+            deadline: None,
+            effort: None,
+            max_memory: None,
+            interrupt: None,
+            pulse: None,
+            progress: None,
+        }
     }
 }
 
@@ -81,10 +94,12 @@ impl Budget {
     /// The terms for a question that starts now.
     pub(crate) fn terms(&self) -> Terms {
         Terms {
-            deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            timeout_at: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            deadline: self.deadline,
             effort: self.effort,
             max_memory: self.max_memory,
             interrupt: self.interrupt.clone(),
+            pulse: self.pulse.clone(),
             cancel: None,
         }
     }

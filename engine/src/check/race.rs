@@ -74,7 +74,7 @@ fn weight(stop: &Stop) -> u8 {
         Stop::Unsupported(_) => 1,
         Stop::Bound(_) => 2,
         Stop::Timeout => 3,
-        Stop::Memory | Stop::Interrupted => 4,
+        Stop::Deadline | Stop::Memory | Stop::Interrupted => 4,
         Stop::Internal(_) => 5,
     }
 }

@@ -3,16 +3,15 @@
 //! The two are known to agree on single runs, so the CTL formula can stand in for both: it is evaluated once on the
 //! structure, and once on each of its short lassos. That only proposes a structure; the checker confirms it.
 
-use std::sync::atomic::Ordering;
-use std::time::Instant;
-
 use super::labelling::{Labelling, State, contains};
 use super::runs::{FreeRuns, Valuation};
 use super::witness::{Pair, Structure};
-use crate::budget::{Searched, Stop};
+use crate::budget::Searched;
 use crate::check::Options;
 
 const TRIALS: usize = 300_000;
+/// What one trial costs, in the units of a meter.
+const TRIAL_WORK: u64 = 10_000;
 const MAX_CANDIDATES: usize = 200;
 const LONGEST_PATH: usize = 7;
 
@@ -25,19 +24,14 @@ pub fn separate(
     is_universal: bool,
     options: &Options,
 ) -> Searched<Option<String>> {
-    let started = Instant::now();
+    let meter = options.budget.meter();
     let valuations = runs.starts(&pair.ctl.expr().truth(true))?;
     let mut labelling = Labelling::new(pair.ctl.expr(), runs.atoms(), &valuations)?;
 
     let mut random = fastrand::Rng::with_seed(0);
     let mut candidates = 0;
     for trial in 0..TRIALS {
-        if options.budget.timeout.is_some_and(|timeout| started.elapsed() > timeout) {
-            return Err(Stop::Timeout);
-        }
-        if options.budget.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-            return Err(Stop::Interrupted);
-        }
+        meter.spend(TRIAL_WORK)?;
 
         let graph = draw(&mut random, size_for(trial), valuations.len());
         let ctl_holds = labelling.holds(&graph);

@@ -6,16 +6,14 @@ use std::time::{Duration, Instant};
 
 use super::options::{Budget, Progress};
 use crate::budget::{Searched, Stop, Terms, Turns, lock};
-use crate::circuit::Lit;
+use crate::circuit::{LeafKind, Lit};
 use crate::search::{Answer, Context, Engine, Lane, Task};
+use crate::stack;
 use crate::tuning::Tuning;
 
 /// The engines of a race, with their shares of the processor time.
 const ENTRANTS: [(Engine, u64); 4] =
     [(Engine::Bdd, 8), (Engine::Explicit, 4), (Engine::Ic3, 3), (Engine::Induction(usize::MAX), 1)];
-
-/// The recursion of a diagram operation is as deep as there are variables.
-const STACK_BYTES: usize = 256 << 20;
 
 /// What one engine has done.
 #[derive(Clone, Debug)]
@@ -65,6 +63,15 @@ struct Race<'a> {
     slots: &'a [&'a Slot],
     budget: &'a Budget,
     decided: &'a AtomicUsize,
+    /// The bytes of stack that an engine may need.
+    stack: usize,
+}
+
+/// The stack for the largest view of `slots`. A latch has two variables, and any input or choice may be read.
+fn stack_for(context: Context<'_>, slots: &[&Slot]) -> usize {
+    let latches = slots.iter().map(|slot| context.views[slot.task.view].system.latches.len()).max().unwrap_or(0);
+    let free = context.aig.leaves_of(LeafKind::Input).chain(context.aig.leaves_of(LeafKind::Choice)).count();
+    stack::for_diagrams(2 * latches + free)
 }
 
 /// Which of two reasons for giving up tells the user more.
@@ -140,7 +147,7 @@ impl Entrant {
     fn sprint(&mut self, race: Race<'_>) {
         let started = Instant::now();
         let allowance = self.lane.budget.tuning().sprint;
-        stacker::grow(STACK_BYTES, || {
+        stacker::maybe_grow(race.stack, race.stack, || {
             for slot in race.slots {
                 self.attempt(race, slot, Duration::ZERO, Some(allowance));
                 if !slot.is_settled() {
@@ -208,7 +215,8 @@ impl Portfolio {
 
         if !open.is_empty() {
             budget.report(Progress { decided: 0, total: open.len() });
-            self.race(engine, Race { context, slots: &open, budget, decided: &AtomicUsize::new(0) });
+            let stack = stack_for(context, &open);
+            self.race(engine, Race { context, slots: &open, budget, decided: &AtomicUsize::new(0), stack });
         }
         slots.into_iter().map(|slot| lock(&slot?.outcome).clone()).collect()
     }
@@ -255,7 +263,7 @@ impl Portfolio {
                     let time = meter.in_turns(turns, index, || entrant.work(race));
                     entrant.time += time;
                 };
-                if std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).is_err() {
+                if std::thread::Builder::new().stack_size(race.stack).spawn_scoped(scope, run).is_err() {
                     turns.withdraw(index);
                     for slot in race.slots {
                         slot.post(engine, Err(Stop::Memory));

@@ -8,15 +8,12 @@ use super::symbolic::Symbolic;
 use super::task::{Context, Evidence, Goal, Task, View};
 use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, Formulas, Lit, System};
-
-/// The recursion of a diagram operation is as deep as there are variables.
-const STACK_BYTES_PER_LATCH: usize = 2 << 10;
-const LEAST_STACK_BYTES: usize = 256 << 10;
+use crate::stack;
 
 /// The condition that a fair path starts here, for some reachable values of the `hidden` latches.
 /// It is exact on the reachable states.
 pub fn fair_states(aig: &mut Aig, system: System, hidden: &FxHashSet<Lit>, meter: &Meter) -> Searched<Lit> {
-    let stack = LEAST_STACK_BYTES + system.latches.len() * STACK_BYTES_PER_LATCH;
+    let stack = stack::for_diagrams(2 * system.latches.len());
     stacker::maybe_grow(stack, stack, || {
         let mut space = Symbolic::new(aig, &system, meter)?;
         let reachable = space.reachable()?;

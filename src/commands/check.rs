@@ -23,52 +23,60 @@ impl Workspace {
         let model = input::read_model(path, &mut self.sources)?;
         let file = path.display().to_string();
         let properties = model.properties.clone();
-        let mut report = Report::<CheckedProperty>::default();
+
+        let ledger = self.ledger::<CheckedProperty>();
+        let mut open = Vec::new();
+        for (number, property) in properties.iter().enumerate() {
+            let result = self.unchecked(number, property);
+            open.push((property, ledger.announce(result.clone()), result));
+        }
 
         let (mut checker, queries) = match unless_invalid(self.prepared(model, &properties))? {
             Ok(prepared) => prepared,
             Err(stop) => {
-                for (number, property) in properties.iter().enumerate() {
-                    let mut result = self.unchecked(number, property);
+                for (_, ticket, mut result) in open {
                     result.give_up(&stop);
-                    report.results.push(result);
+                    ledger.post(ticket, result);
                 }
-                report.undecided.push(not_encoded(&stop));
-                return Ok(report);
+                ledger.amend(|report| report.undecided.push(not_encoded(&stop)));
+                return Ok(ledger.close());
             }
         };
 
         let health = examine(&mut checker, &properties);
+        let mut findings = Report::default();
         let mut faults = HealthReport {
             health: &health,
             model: checker.model(),
             file: &file,
             sources: &self.sources,
-            report: &mut report,
+            report: &mut findings,
         };
         faults.start();
         faults.dead_end("As in NuSMV, CTL and LTL properties ignore the runs that end this way.");
         faults.trap("As in NuSMV, CTL and LTL properties ignore the runs that go there.", &[]);
         faults.runs(&[]);
+        ledger.append(findings);
 
         let outcomes = checker.check(&queries);
-        for (number, property) in properties.iter().enumerate() {
-            let mut result = self.unchecked(number, property);
+        for (property, ticket, mut result) in open {
             record(&mut result, property, &outcomes[&property.formula], &health);
-            report.results.push(result);
+            ledger.post(ticket, result);
         }
 
         if properties.is_empty() {
-            report.notes.push(format!("{file} has no properties, so only its runs were examined."));
+            let note = format!("{file} has no properties, so only its runs were examined.");
+            ledger.amend(|report| report.notes.push(note));
         }
         if count_states {
-            match checker.reachable(false) {
+            let reachable = checker.reachable(false);
+            ledger.amend(|report| match reachable {
                 Ok(reachable) => report.overall.reachable_states = Some(reachable.states.to_string()),
                 Err(stop) => report.undecided.push(format!("The number of reachable states is unknown: {stop}.")),
-            }
+            });
         }
         finish(checker);
-        Ok(report)
+        Ok(ledger.close())
     }
 
     /// One property of an SMV file, by its number from 0, as a binary AIGER circuit whose output is true in a bad state.

@@ -27,37 +27,55 @@ impl Workspace {
         let Some(path) = catalog else { return self.crosscheck_library() };
         let catalog = self.open(path, None)?;
 
+        let ledger = self.ledger::<Crosschecked>();
+        ledger.amend(|report| report.undecided.clone_from(&catalog.unproved));
+        let mut patterns = Vec::new();
+        let mut raw = Vec::new();
+        for entry in catalog.entries() {
+            let subject = subject(entry, catalog.declared().map(Arc::as_ref), &self.sources);
+            let ticket = ledger.announce(Crosschecked::new(subject.clone()));
+            if let Some(shape) = comparable_shape(entry) {
+                patterns.push((shape, ticket, subject));
+            } else if entry.forms.are_independent {
+                raw.push((&entry.id, ticket, subject));
+            } else {
+                let mut result = crosschecked(subject, entry.forms.ltl.is_some(), None);
+                if result.agreement == Some(Agreement::LtlOnly) {
+                    result.reason = why_no_ctl(entry);
+                }
+                ledger.post(ticket, result);
+            }
+        }
+
         // A pattern is proved over free conditions, which covers whatever conditions an entry puts into it.
-        let shapes = catalog.entries().filter_map(|entry| comparable_shape(entry)).cloned();
+        let shapes = patterns.iter().map(|&(shape, ..)| shape.clone());
         let by_shape: FxHashMap<Shape, Outcome> =
             self.prove_shapes(shapes, catalog.start)?.into_iter().map(|(shape, _, outcome)| (shape, outcome)).collect();
-        let mut by_id = self.compare_raw_forms(&catalog)?;
-
-        let mut report = Report::default();
-        for entry in catalog.entries() {
-            let outcome = match comparable_shape(entry) {
-                Some(shape) => by_shape[shape].clone(),
-                None => by_id.remove(&entry.id),
-            };
-            let subject = subject(entry, catalog.declared().map(Arc::as_ref), &self.sources);
-            let mut result = crosschecked(subject, entry.forms.ltl.is_some(), outcome);
-            if result.agreement == Some(Agreement::LtlOnly) {
-                result.reason = why_no_ctl(entry);
-            }
-            report.results.push(result);
+        for (shape, ticket, subject) in patterns {
+            ledger.post(ticket, crosschecked(subject, true, by_shape[shape].clone()));
         }
-        report.undecided = catalog.unproved;
-        Ok(report)
+
+        let mut by_id = self.compare_raw_forms(&catalog)?;
+        for (id, ticket, subject) in raw {
+            ledger.post(ticket, crosschecked(subject, true, by_id.remove(id)));
+        }
+        Ok(ledger.close())
     }
 
     fn crosscheck_library(&mut self) -> Result<Report<Crosschecked>, BadInput> {
         let span = Span::new(self.sources.add("the pattern library", ""), 0..0);
-        let mut report = Report::default();
-        for (shape, templates, outcome) in self.prove_shapes(BUILT_IN.iter().flat_map(Shape::samples), span)? {
-            let subject = Subject { id: shape.to_string(), ..Subject::default() };
-            report.results.push(crosschecked(subject, templates.ltl.is_some(), outcome));
+        let subject = |shape: &Shape| Subject { id: shape.to_string(), ..Subject::default() };
+
+        let ledger = self.ledger::<Crosschecked>();
+        let mut tickets = indexmap::IndexMap::new();
+        for shape in BUILT_IN.iter().flat_map(Shape::samples) {
+            tickets.entry(shape).or_insert_with_key(|shape| ledger.announce(Crosschecked::new(subject(shape))));
         }
-        Ok(report)
+
+        for (shape, templates, outcome) in self.prove_shapes(tickets.keys().cloned(), span)? {
+            ledger.post(tickets[&shape], crosschecked(subject(&shape), templates.ltl.is_some(), outcome));
+        }
+        Ok(ledger.close())
     }
 
     /// Each shape with its templates, and whether their two forms agree.

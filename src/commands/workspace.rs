@@ -1,11 +1,13 @@
 //! What the commands share.
 
+use std::any::Any;
+
 use specpat_engine::source::Sources;
 use specpat_engine::{Error, Options, Stop};
 
 use crate::input::BadInput;
 use crate::pattern::Library;
-use crate::report::{Finding, Report};
+use crate::report::{Finding, Ledger, Pending, Report};
 
 /// The work for a question that only adds a remark or saves time, and so is not worth a long wait.
 pub(super) const BRIEF_EFFORT: u64 = 500_000_000;
@@ -19,6 +21,25 @@ pub struct Workspace {
     /// The budget and the method for each search. The semantics are up to each command.
     pub options: Options,
     pub(super) library: Library,
+    /// The [`Ledger`] that somebody watches, for whichever type of result.
+    watched: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl Workspace {
+    /// The ledger in which the next command that gives results of type `R` records them as it goes.
+    pub fn watch<R: Pending>(&mut self) -> Ledger<R> {
+        let ledger = Ledger::default();
+        self.watched = Some(Box::new(ledger.clone()));
+        ledger
+    }
+
+    /// The ledger for a command that starts now, which asks for it once.
+    pub(super) fn ledger<R: Pending>(&mut self) -> Ledger<R> {
+        match self.watched.take().map(|watched| watched.downcast()) {
+            Some(Ok(watched)) => *watched,
+            None | Some(Err(_)) => Ledger::default(),
+        }
+    }
 }
 
 /// Tells bad input, which ends a command, from a limit, which only leaves it undecided.

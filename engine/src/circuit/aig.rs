@@ -151,6 +151,11 @@ impl Aig {
     }
 
     pub fn add_leaf(&mut self, leaf: Leaf) -> Lit {
+        // A leaf is made in any case. A loop that makes many asks `has_stopped`.
+        if self.nodes.len() >= self.checkpoint {
+            self.must_stop();
+        }
+
         self.registers = self.registers.max(leaf.register + 1);
         let lit = Lit::of(self.nodes.len());
         self.nodes.push((LEAF, Lit(self.leaves.len() as u32)));

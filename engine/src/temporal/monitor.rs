@@ -179,7 +179,14 @@ impl Builder<'_> {
 
     /// Demands for exact moments do not imply each other, so each takes a latch of its own on every step.
     fn queue(&mut self, Countdown { stay, exit, last, steps }: Countdown<PathId>, demand: Lit) {
-        let latches: Vec<Latch> = (0..steps).map(|_| Latch::single(self.aig, false)).collect();
+        let mut latches = Vec::new();
+        for _ in 0..steps {
+            if self.aig.has_stopped() {
+                return;
+            }
+            latches.push(Latch::single(self.aig, false));
+        }
+
         let mut ages: Vec<Lit> = [demand].into_iter().chain(latches.iter().map(|latch| latch.now)).collect();
         let expired = ages.pop().expect("the new demand is among the ages");
         self.demand(last, expired);

@@ -101,7 +101,7 @@ impl Picks {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Reports")]
 pub struct Reports {
     /// The report on standard output
@@ -304,6 +304,9 @@ pub struct SearchArgs {
     /// Call a property unknown after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
+    /// End the whole run after this many seconds, and call unknown what is still open
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub total_timeout: Option<Duration>,
     /// Call a property unknown beyond this much memory, as in 500MB [default: 80% of the machine's]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub max_memory: Option<u64>,
@@ -318,6 +321,9 @@ pub struct SearchArgs {
     /// Say on standard error where the time and the nodes went
     #[arg(long)]
     pub stats: bool,
+    /// Show no progress on standard error, however long the run takes
+    #[arg(long, short)]
+    pub quiet: bool,
 }
 
 impl SearchArgs {

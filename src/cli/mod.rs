@@ -2,35 +2,31 @@
 
 mod arguments;
 mod authoring;
+mod commentary;
 mod compile;
+mod lookout;
 mod output;
 mod searching;
 mod supervisor;
+mod watchdog;
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use self::arguments::{AigerArgs, Arguments, Command, MergeArgs};
-use self::output::{print, to_stdout};
+use self::output::{complain, print, to_stdout};
 use crate::input::BadInput;
 use crate::report::{self, Status};
 use crate::{Workspace, catalog};
-
-const BAD_INPUT: u8 = 2;
 
 /// Runs the program on the arguments of this process.
 pub fn main() -> ExitCode {
     let mut workspace = Workspace::default();
     match run(Arguments::parse().command, &mut workspace) {
         Ok(status) => status.exit_code().into(),
-        Err(bad) => {
-            // If standard error is closed too, the exit code is all that can be said.
-            _ = writeln!(anstream::stderr(), "{}", bad.render(&workspace.sources));
-            BAD_INPUT.into()
-        }
+        Err(bad) => complain(&bad, &workspace.sources).into(),
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde::Serialize;
+use specpat_engine::source::Sources;
 
 use super::arguments::Reports;
 use crate::input::BadInput;
@@ -11,6 +12,7 @@ use crate::render::{self, Format};
 use crate::report::{Finding, Report, Status};
 
 const BUFFER: usize = 1 << 16;
+const BAD_INPUT: u8 = 2;
 
 fn buffered(stream: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER, stream);
@@ -26,6 +28,13 @@ pub fn to_stdout(has_colours: bool, write: impl FnOnce(&mut dyn Write) -> io::Re
 
 pub fn print(text: &str) -> Result<(), BadInput> {
     to_stdout(false, |out| out.write_all(text.as_bytes()))
+}
+
+/// Shows an error, and returns the exit code for it.
+pub fn complain(bad: &BadInput, sources: &Sources) -> u8 {
+    // If standard error is closed too, the exit code is all that can be said.
+    _ = writeln!(anstream::stderr(), "{}", bad.render(sources));
+    BAD_INPUT
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<(), BadInput> {

@@ -1,13 +1,15 @@
 //! The commands that search, and publish a report.
 
 use specpat_engine::Checker;
+use specpat_engine::source::Sources;
 
 use super::arguments::{
     AnalyzeArgs, CheckArgs, CrosscheckArgs, DiffArgs, OnlyQuestion, Reports, SearchArgs, VerifyArgs,
 };
+use super::output::complain;
 use super::supervisor::Supervisor;
 use crate::input::BadInput;
-use crate::report::{Finding, Report, Status};
+use crate::report::{Pending, Report, Status};
 use crate::{Analyze, Verify, Workspace};
 
 pub fn verify(given: &VerifyArgs, workspace: &mut Workspace) -> Result<Status, BadInput> {
@@ -55,23 +57,34 @@ pub fn diff(given: &DiffArgs, workspace: &mut Workspace) -> Result<Status, BadIn
 }
 
 /// Runs `job` within the limits that `search` sets, and publishes its report.
-fn supervised<R: Finding>(
+fn supervised<R: Pending>(
     search: &SearchArgs,
     reports: &Reports,
     workspace: &mut Workspace,
-    job: impl FnOnce(&mut Workspace, &Supervisor) -> Result<Report<R>, BadInput>,
+    job: impl FnOnce(&mut Workspace, &Supervisor<'_>) -> Result<Report<R>, BadInput>,
 ) -> Result<Status, BadInput> {
+    let supervisor = Supervisor::new(search);
     reports.probe()?;
 
-    let supervisor = Supervisor::new(search);
-    workspace.options = supervisor.options(search);
+    workspace.options = supervisor.options();
+    let on_duty = supervisor.lookout(workspace.watch::<R>()).start(publisher(reports.clone()));
     let report = job(workspace, &supervisor)?;
+    drop(on_duty);
     // This clears the progress line before anything is printed.
     drop(supervisor);
 
     let status = reports.publish(&report);
     leave_to_exit(report);
     status
+}
+
+/// Publishes the report of a run that is cut short, and gives the exit code.
+fn publisher<R: Pending>(reports: Reports) -> impl FnOnce(&Report<R>) -> u8 {
+    move |report| match reports.publish(report) {
+        Ok(status) => status.exit_code(),
+        // A failure to write points into no source.
+        Err(bad) => complain(&bad, &Sources::default()),
+    }
 }
 
 /// The process is about to end, and taking a large value apart piece by piece would only delay that.

@@ -1,6 +1,6 @@
-//! What surrounds a search: its limits, the progress line, and the statistics.
+//! What surrounds a search: its limits, the thread that enforces them, the progress line, and the statistics.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -10,45 +10,77 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use specpat_engine::{Budget, Checker, Engine, EngineStatistics, Method, Options, Progress};
 
 use super::arguments::SearchArgs;
-use crate::machine::default_memory_limit;
-
-/// A run that is over by then never shows a progress line.
-const QUIET_FOR: Duration = Duration::from_millis(500);
+use super::commentary::Commentary;
+use super::lookout::{Lookout, say};
+use super::watchdog::{Limits, Watchdog};
+use crate::machine;
+use crate::report::{Ledger, Pending};
 
 /// Watches over the searches of one command.
-pub struct Supervisor {
+pub struct Supervisor<'a> {
+    search: &'a SearchArgs,
+    jobs: usize,
+    limits: Limits,
     bar: Option<ProgressBar>,
-    wants_statistics: bool,
     started: Instant,
     /// The time until the first search.
     loading: Arc<OnceLock<Duration>>,
+    interrupt: Arc<AtomicBool>,
+    pulse: Arc<AtomicBool>,
 }
 
-impl Supervisor {
-    pub fn new(search: &SearchArgs) -> Supervisor {
-        let bar = std::io::stderr().is_terminal().then(progress_line);
-        Supervisor { bar, wants_statistics: search.stats, started: Instant::now(), loading: Arc::default() }
+impl<'a> Supervisor<'a> {
+    /// This may start the program anew, so it comes before anything is read or written.
+    pub fn new(search: &'a SearchArgs) -> Supervisor<'a> {
+        let jobs = machine::make_room_for_jobs(search.jobs.map_or_else(|| Budget::default().jobs, usize::from));
+        let wanted_memory = search.max_memory.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX));
+        let limits = Limits {
+            timeout: search.timeout,
+            total_timeout: search.total_timeout,
+            max_memory: machine::memory_limit(wanted_memory),
+            address_space: machine::address_space(),
+        };
+
+        let shows_progress = !search.quiet && std::io::stderr().is_terminal();
+        Supervisor {
+            search,
+            jobs,
+            limits,
+            bar: shows_progress.then(progress_line),
+            started: Instant::now(),
+            loading: Arc::default(),
+            interrupt: on_signal(),
+            pulse: Arc::default(),
+        }
     }
 
     /// The options for searches that report to this supervisor, and that a signal interrupts.
-    pub fn options(&self, search: &SearchArgs) -> Options {
-        let max_memory = match search.max_memory {
-            Some(bytes) => Some(usize::try_from(bytes).unwrap_or(usize::MAX)),
-            None => default_memory_limit(),
-        };
-        let mut budget = Budget {
-            timeout: search.timeout,
-            max_memory,
-            interrupt: Some(on_signal()),
+    pub fn options(&self) -> Options {
+        let budget = Budget {
+            jobs: self.jobs,
+            timeout: self.limits.timeout,
+            deadline: self.limits.total_timeout.and_then(|total| self.started.checked_add(total)),
+            effort: None,
+            max_memory: self.limits.max_memory,
+            interrupt: Some(self.interrupt.clone()),
+            pulse: Some(self.pulse.clone()),
             progress: Some(Arc::new(self.on_progress())),
-            ..Budget::default()
         };
-        if let Some(jobs) = search.jobs {
-            budget.jobs = jobs.into();
-        }
-
-        let method = Method { engine: search.engine(), always_loop: false };
+        let method = Method { engine: self.search.engine(), always_loop: false };
         Options { budget, method, ..Options::default() }
+    }
+
+    /// The lookout for a command that has those options, and keeps `ledger`.
+    pub fn lookout<R: Pending>(&self, ledger: Ledger<R>) -> Lookout<R> {
+        Lookout {
+            ledger,
+            watchdog: Watchdog::new(self.limits),
+            commentary: (!self.search.quiet).then(|| Commentary::new(self.bar.is_none())),
+            bar: self.bar.clone(),
+            started: self.started,
+            interrupt: self.interrupt.clone(),
+            pulse: self.pulse.clone(),
+        }
     }
 
     fn on_progress(&self) -> impl Fn(Progress) + use<> {
@@ -65,7 +97,7 @@ impl Supervisor {
     }
 
     pub fn report_statistics(&self, checker: &Checker) {
-        if !self.wants_statistics {
+        if !self.search.stats {
             return;
         }
 
@@ -77,16 +109,11 @@ impl Supervisor {
              {declared} state bits, {kept} after simplification"
         )];
         lines.extend(checker.statistics().iter().map(engine_line));
-
-        let print = || _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
-        match &self.bar {
-            Some(bar) => bar.suspend(print),
-            None => print(),
-        }
+        say(self.bar.as_ref(), &lines);
     }
 }
 
-impl Drop for Supervisor {
+impl Drop for Supervisor<'_> {
     fn drop(&mut self) {
         if let Some(bar) = &self.bar {
             bar.finish_and_clear();
@@ -124,19 +151,8 @@ fn on_signal() -> Arc<AtomicBool> {
     is_interrupted
 }
 
+/// It is hidden until the lookout shows it.
 fn progress_line() -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {elapsed}: {pos} of {len} questions decided");
-    let bar = ProgressBar::hidden().with_style(style.expect("the template is well formed"));
-
-    let later = bar.downgrade();
-    std::thread::spawn(move || {
-        std::thread::sleep(QUIET_FOR);
-        if let Some(bar) = later.upgrade()
-            && !bar.is_finished()
-        {
-            bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
-            bar.enable_steady_tick(Duration::from_millis(100));
-        }
-    });
-    bar
+    ProgressBar::hidden().with_style(style.expect("the template is well formed"))
 }

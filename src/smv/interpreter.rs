@@ -50,7 +50,7 @@ pub struct Interpreter {
 }
 
 pub fn budget() -> Budget {
-    Budget { max_memory: crate::machine::default_memory_limit(), ..Budget::default() }
+    Budget { max_memory: crate::machine::memory_limit(None), ..Budget::default() }
 }
 
 impl Interpreter {

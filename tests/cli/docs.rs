@@ -31,8 +31,9 @@ fn with_examples() -> Folder {
 /// The flags that make the output of a command the same on every run, however slow the machine is.
 fn repeatable(command: &str) -> &'static [&'static str] {
     match command {
-        "verify" | "diff" | "check" => &["--jobs=1"],
-        "analyze" => &["--jobs=1", NO_TIME_LIMIT],
+        "verify" | "diff" | "check" => &["--jobs=1", "--quiet"],
+        "analyze" => &["--jobs=1", "--quiet", NO_TIME_LIMIT],
+        "crosscheck" => &["--quiet"],
         "explain" => &[NO_TIME_LIMIT],
         _ => &[],
     }
@@ -204,6 +205,7 @@ fn the_action_verifies_and_writes_its_reports() {
         "GITHUB_PATH=path",
         "GITHUB_STEP_SUMMARY=summary",
         "REPORTS=my reports",
+        "TOTAL_TIMEOUT=1000000",
         "ARGUMENTS=--jobs=1\n",
     ];
     let output = folder.tool(

@@ -20,6 +20,8 @@ mod runs;
 mod tools;
 mod vacuity;
 mod vocabulary;
+#[cfg(unix)]
+mod watchdog;
 
 use std::path::Path;
 

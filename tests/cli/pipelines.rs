@@ -88,7 +88,7 @@ fn a_signal_leaves_the_rest_unknown_and_writes_the_reports() {
         ]);
         let mut child = Command::new(env!("CARGO_BIN_EXE_specpat"))
             .current_dir(&folder.0)
-            .args(["verify", ".", "--stats", "--report", "json=r.json"])
+            .args(["verify", ".", "--stats", "--quiet", "--report", "json=r.json"])
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .spawn()
@@ -110,7 +110,7 @@ fn a_signal_leaves_the_rest_unknown_and_writes_the_reports() {
 #[test]
 fn a_failed_write_is_a_clean_error_and_spares_the_earlier_report() {
     let folder = Folder::with(&[("r.html", "earlier"), ("c.yaml", "kept")]);
-    let verify = format!("'{}' verify '{}'", env!("CARGO_BIN_EXE_specpat"), root().join("catalog").display());
+    let verify = format!("'{}' verify --quiet '{}'", env!("CARGO_BIN_EXE_specpat"), root().join("catalog").display());
     for script in [
         format!("trap '' XFSZ; ulimit -f 1; {verify} --report html=r.html"),
         format!("{verify} > /dev/full"),

@@ -7,6 +7,9 @@ inputs:
   arguments:
     description: Further arguments of `specpat verify`, one on each line, as in `--timeout=60`.
     default: ""
+  total-timeout:
+    description: The seconds after which the run ends with its reports, and what is still open is `unknown`. Empty for no limit.
+    default: "1800"
   reports:
     description: The folder that gets specpat.json, .html, .xml (JUnit) and .sarif.
     default: specpat-reports
@@ -32,10 +35,12 @@ runs:
       env:
         PATHS: ${{ inputs.paths }}
         ARGUMENTS: ${{ inputs.arguments }}
+        TOTAL_TIMEOUT: ${{ inputs.total-timeout }}
         REPORTS: ${{ inputs.reports }}
       run: |
         echo "$RUNNER_TEMP/specpat/bin" >> "$GITHUB_PATH"
         given=()
+        if [ -n "$TOTAL_TIMEOUT" ]; then given+=("--total-timeout=$TOTAL_TIMEOUT"); fi
         while IFS= read -r line; do
           if [ -n "$line" ]; then given+=("$line"); fi
         done <<< "$ARGUMENTS"$'\n--\n'"$PATHS"

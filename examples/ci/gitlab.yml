@@ -13,7 +13,11 @@ shard:
   stage: verify
   image: rust:1.95
   parallel: 4
-  script: .specpat/bin/specpat verify catalog --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --report "json=shard-$CI_NODE_INDEX.json"
+  timeout: 30 minutes
+  # The total timeout is less than the job's own, so that the results are written.
+  script: >-
+    .specpat/bin/specpat verify catalog --total-timeout 1200
+    --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --report "json=shard-$CI_NODE_INDEX.json"
   allow_failure: {exit_codes: [1, 3]}
   artifacts: {when: always, paths: [shard-*.json]}
 

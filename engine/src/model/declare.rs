@@ -103,8 +103,7 @@ impl Resolver<'_> {
         }
         let id = SymbolId(signature.symbols.len() as u32);
         signature.symbols.push(name.clone());
-        signature.names.symbols.insert(name.clone(), id);
-        signature.names.has_dotted_symbols |= name.contains('.');
+        signature.names.add_symbol(name.clone(), id);
         id
     }
 

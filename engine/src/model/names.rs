@@ -1,12 +1,12 @@
 //! The tree of declared names.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::term::Term;
 use crate::source::Span;
-use crate::spelling::did_you_mean;
+use crate::spelling::{Dictionary, did_you_mean};
 use crate::syntax::ast::{Declared, Role};
 use crate::syntax::{Expr, SymbolId};
 
@@ -57,6 +57,14 @@ pub(super) struct Names {
     pub letters: usize,
     /// The bits of all variables.
     pub bits: usize,
+    /// It is made for the first misspelt name, and dropped when a name is added.
+    spellings: OnceLock<Arc<Spellings>>,
+}
+
+/// The names that advice can offer.
+struct Spellings {
+    fields: FxHashMap<EntryId, Dictionary>,
+    symbols: Dictionary,
 }
 
 impl Default for Names {
@@ -74,6 +82,7 @@ impl Default for Names {
             has_dotted_symbols: false,
             letters: 0,
             bits: 0,
+            spellings: OnceLock::new(),
         }
     }
 }
@@ -95,7 +104,14 @@ impl Names {
         let id = EntryId(self.entries.len() as u32);
         self.entries.push(entry);
         self.children.insert((parent, key), id);
+        self.spellings.take();
         id
+    }
+
+    pub fn add_symbol(&mut self, name: Arc<str>, id: SymbolId) {
+        self.has_dotted_symbols |= name.contains('.');
+        self.symbols.insert(name, id);
+        self.spellings.take();
     }
 
     pub fn bind(&mut self, id: EntryId, binding: Binding) {
@@ -106,13 +122,29 @@ impl Names {
         if parent == MAIN { name.to_string() } else { format!("{}.{name}", self.entry(parent).name) }
     }
 
-    /// The names that can be written in `scope` with nothing before them.
-    fn visible(&self, scope: EntryId) -> impl Iterator<Item = &str> {
-        let fields = self.children.keys().filter_map(move |(parent, key)| match key {
-            Key::Field(field) if *parent == scope => Some(&**field),
-            _ => None,
-        });
-        fields.chain(self.symbols.keys().map(|symbol| &**symbol))
+    /// Whether `name` can be written in `scope` with nothing before it.
+    fn is_visible(&self, scope: EntryId, name: &str) -> bool {
+        self.child(scope, Key::Field(name.into())).is_some() || self.symbols.contains_key(name)
+    }
+
+    /// The visible names that `name` could misspell.
+    fn near<'a>(&'a self, scope: EntryId, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let spellings = self.spellings.get_or_init(|| Arc::new(self.spellings()));
+        let fields = spellings.fields.get(&scope).into_iter().flat_map(|fields| fields.near(name));
+        fields.chain(spellings.symbols.near(name))
+    }
+
+    fn spellings(&self) -> Spellings {
+        let mut fields = FxHashMap::<EntryId, Vec<Arc<str>>>::default();
+        for (parent, key) in self.children.keys() {
+            if let Key::Field(field) = key {
+                fields.entry(*parent).or_default().push(field.clone());
+            }
+        }
+        Spellings {
+            fields: fields.into_iter().map(|(parent, names)| (parent, Dictionary::new(names))).collect(),
+            symbols: Dictionary::new(self.symbols.keys().cloned().collect()),
+        }
     }
 
     /// What the writer of an undeclared `name` in `scope` probably meant.
@@ -123,14 +155,14 @@ impl Names {
 
         let fix = match name.split_once('-') {
             Some((left, "")) => format!("put a space before the arrow: `{left} -> ...`"),
-            Some((left, right)) if self.visible(scope).any(|known| known == left) => {
+            Some((left, right)) if self.is_visible(scope, left) => {
                 if right.starts_with('-') {
                     format!("put a space between `{left}` and the comment")
                 } else {
                     format!("to subtract, write `{left} - {right}`")
                 }
             }
-            _ => return did_you_mean(name, self.visible(scope)),
+            _ => return did_you_mean(name, self.near(scope, name)),
         };
         Some(format!("`-` can be part of a name; {fix}"))
     }

@@ -1,17 +1,20 @@
 //! Reads the user's files, and words what is wrong with them.
 
+pub(crate) mod protection;
+
 use std::fmt;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use specpat_engine::model::Model;
 use specpat_engine::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
 
 const MAX_FILE_BYTES: usize = 100_000_000;
 
 /// Errors beyond this many are only counted.
-const MAX_SHOWN: usize = 100;
+pub(crate) const MAX_SHOWN: usize = 100;
 
 /// Input that cannot be judged. Nothing has been checked when this is returned.
 #[derive(Debug, Default)]
@@ -100,13 +103,29 @@ impl BadInput {
     }
 }
 
+/// The lines at `span`, and its place among them. The renderer would go through all of a large file for each error.
+fn excerpt(span: Span, sources: &Sources) -> (Snippet<'_, Annotation<'_>>, Range<usize>) {
+    let text = sources.text(span.file);
+    let place = span.range();
+
+    // An error at the very end of the file is shown on the line before.
+    let before = &text.as_bytes()[..place.start.min(text.len()).saturating_sub(1)];
+    let start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+    let after = text.as_bytes().get(place.end..).unwrap_or_default();
+    let end = after.iter().position(|&byte| byte == b'\n').map_or(text.len(), |at| place.end + at + 1);
+
+    let line = sources.line(Span::new(span.file, start..end));
+    let lines = Snippet::source(&text[start..end]).line_start(line).path(sources.name(span.file));
+    (lines, place.start - start..place.end - start)
+}
+
 fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
-    let snippet = |span: Span| Snippet::source(&**sources.text(span.file)).path(sources.name(span.file));
-    let mut group = Level::ERROR
-        .primary_title(&diagnostic.message)
-        .element(snippet(diagnostic.span).annotation(AnnotationKind::Primary.span(diagnostic.span.range())));
+    let (lines, place) = excerpt(diagnostic.span, sources);
+    let mut group =
+        Level::ERROR.primary_title(&diagnostic.message).element(lines.annotation(AnnotationKind::Primary.span(place)));
     if let Some((span, label)) = &diagnostic.related {
-        group = group.element(snippet(*span).annotation(AnnotationKind::Context.span(span.range()).label(label)));
+        let (lines, place) = excerpt(*span, sources);
+        group = group.element(lines.annotation(AnnotationKind::Context.span(place).label(label)));
     }
     if let Some(help) = &diagnostic.help {
         group = group.element(Level::HELP.message(help));
@@ -116,6 +135,8 @@ fn render(diagnostic: &Diagnostic, sources: &Sources) -> String {
 
 /// Adds a file as text: UTF-8, or UTF-16 after a byte order mark. Also says whether any bytes were neither.
 pub(crate) fn read(path: &Path, sources: &mut Sources) -> Result<(FileId, bool), String> {
+    protection::protect(path)?;
+
     let cannot_read = |error| format!("cannot read `{}`: {error}", path.display());
     let file = std::fs::File::open(path).map_err(cannot_read)?;
 

@@ -27,6 +27,8 @@ pub mod catalog;
 #[doc(hidden)]
 pub mod cli;
 mod commands;
+#[cfg(feature = "cli")]
+mod destination;
 pub mod export;
 pub mod input;
 #[cfg(feature = "cli")]

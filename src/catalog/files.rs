@@ -9,9 +9,9 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use specpat_engine::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
 use specpat_engine::syntax::{Expr, Op};
-use walkdir::{DirEntry, WalkDir};
 
 use super::signals::Signals;
+use super::walk::{self, Ignored};
 use crate::input::{self, BadInput};
 use crate::pattern::{BUILT_IN, Pattern};
 use crate::yaml::{self, Fields, Node, Reader, Text, Value};
@@ -119,25 +119,6 @@ pub fn own_patterns(path: &Path, sources: &mut Sources) -> Result<Vec<Arc<Patter
         (Some(parts), _) if reader.errors.is_empty() => Ok(parts.patterns),
         _ => Err(Diagnostics::from(reader.errors).into()),
     }
-}
-
-/// The files under `folder` with one of these extensions, hidden ones aside.
-pub fn files_in(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, String> {
-    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-
-    let mut found = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
-        let path = entry.map_err(|error| error.to_string())?.into_path();
-        let extension = path.extension().unwrap_or_default();
-        if path.is_file() && extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-            found.push(path);
-        }
-    }
-
-    if found.is_empty() {
-        return Err(format!("there is no .{} file in `{}`", extensions[0], folder.display()));
-    }
-    Ok(found)
 }
 
 fn items(list: Option<&Node>) -> &[Node] {
@@ -280,7 +261,12 @@ impl Gatherer<'_> {
         if !path.is_dir() {
             return self.add_pattern(path);
         }
-        for file in files_in(path, &["j2"])? {
+
+        let files = walk::list(path, &["j2"], Ignored::Enter)?.files;
+        if files.is_empty() {
+            return Err(format!("there is no .j2 file in `{}`", path.display()));
+        }
+        for file in files {
             self.add_pattern(&file)?;
         }
         Ok(())

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use specpat_engine::source::Sources;
 
-use super::files::{Deadlocks, files_in, gather, identity};
+use super::files::{Deadlocks, gather, identity};
+use super::resemblance::is_catalog;
+use super::walk::{self, Ignored};
 use crate::input::{self, BadInput};
 use crate::yaml::Reader;
 
@@ -29,20 +31,83 @@ struct Terms {
     assumptions: usize,
 }
 
-/// The catalogs that `paths` name. In a folder, a file that is only a part of another is left out.
-pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
-    let list = |path: &PathBuf| Ok(if path.is_dir() { files_in(path, &["yaml", "yml"])? } else { vec![path.clone()] });
-    let mut found = BadInput::collect(paths.iter().map(list))?.concat();
-    if found.len() == 1 {
-        return Ok(found);
-    }
+/// A note names at most this many files.
+const MAX_NAMED: usize = 10;
 
-    let included = included_files(&found);
-    found.retain(|path| match included.get(&identity(path)) {
-        Some(includers) => paths.contains(path) || needs_own_check(path, includers),
-        None => true,
-    });
-    Ok(without_repeats(found))
+/// The catalogs that some paths name.
+pub struct Found {
+    pub catalogs: Vec<PathBuf>,
+    /// What was passed over, in sentences.
+    pub notes: Vec<String>,
+}
+
+/// What lies below some paths.
+#[derive(Default)]
+struct Contents {
+    catalogs: Vec<PathBuf>,
+    other_files: Vec<PathBuf>,
+    ignored_folders: Vec<PathBuf>,
+}
+
+impl Contents {
+    /// A file that is named is a catalog, whatever it looks like.
+    fn add(&mut self, path: &Path) -> Result<(), BadInput> {
+        if !path.is_dir() {
+            self.catalogs.push(path.to_path_buf());
+            return Ok(());
+        }
+
+        let listing = walk::list(path, &["yaml", "yml"], Ignored::Skip)?;
+        let (catalogs, others): (Vec<_>, Vec<_>) = listing.files.into_iter().partition(|file| is_catalog(file));
+        if catalogs.is_empty() {
+            let mut message = format!("there is no catalog in a .yaml or .yml file in `{}`", path.display());
+            for note in notes(&others, &listing.ignored) {
+                message += &format!("\n{note}");
+            }
+            return Err(message.into());
+        }
+
+        self.catalogs.extend(catalogs);
+        self.other_files.extend(others);
+        self.ignored_folders.extend(listing.ignored);
+        Ok(())
+    }
+}
+
+/// In a folder, a file that is only a part of another is left out, and so is the YAML of other tools.
+pub fn find(paths: &[PathBuf]) -> Result<Found, BadInput> {
+    let mut contents = Contents::default();
+    BadInput::collect(paths.iter().map(|path| contents.add(path)))?;
+    let Contents { mut catalogs, mut other_files, mut ignored_folders } = contents;
+
+    let named: FxHashSet<PathBuf> = paths.iter().map(|path| identity(path)).collect();
+    ignored_folders.retain(|folder| !named.contains(&identity(folder)));
+
+    if catalogs.len() + other_files.len() > 1 {
+        let included = included_files(&catalogs);
+        other_files.retain(|path| !included.contains_key(&identity(path)) && !named.contains(&identity(path)));
+        catalogs.retain(|path| match included.get(&identity(path)) {
+            Some(includers) => paths.contains(path) || needs_own_check(path, includers),
+            None => true,
+        });
+        catalogs = without_repeats(catalogs);
+    }
+    Ok(Found { catalogs, notes: notes(&other_files, &ignored_folders) })
+}
+
+fn notes(other_files: &[PathBuf], ignored_folders: &[PathBuf]) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (paths, reason) in [(other_files, "as no catalog"), (ignored_folders, "as ignored by git")] {
+        if paths.is_empty() {
+            continue;
+        }
+        let mut names: Vec<String> = paths.iter().take(MAX_NAMED).map(|path| format!("`{}`", path.display())).collect();
+        if paths.len() > MAX_NAMED {
+            names.push(format!("and {} more", paths.len() - MAX_NAMED));
+        }
+        notes.push(format!("Skipped {reason}: {}.", names.join(", ")));
+    }
+    notes
 }
 
 /// Each file that one of `found` includes, with the terms of all that do.

@@ -8,11 +8,13 @@ mod family;
 mod files;
 mod folders;
 mod read;
+mod resemblance;
 mod schema;
 mod selection;
 mod signals;
 mod slips;
 mod splice;
+mod walk;
 mod whole;
 
 pub(crate) use self::entry::{Body, Condition};

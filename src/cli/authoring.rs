@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::arguments::{ExplainArgs, InitArgs, PatternsArgs, Plain};
-use super::output::{print, print_json, replace};
+use super::output::{print, print_json};
 use crate::Workspace;
 use crate::catalog::Selection;
+use crate::destination::Destination;
 use crate::input::BadInput;
 use crate::pattern::{Extent, Kind, Pattern};
 use crate::render;
@@ -129,13 +130,18 @@ pub fn init(arguments: &InitArgs, workspace: &mut Workspace) -> Result<(), BadIn
             (path.clone(), STARTER_CATALOG.to_string()),
         ],
     };
-    if let Some((taken, _)) = files.iter().find(|(file, _)| file.exists()) {
+    if let Some((taken, _)) = files.iter().find(|(file, _)| file.exists() || file.is_symlink()) {
         return Err(format!("`{}` exists already; choose another place with `--output`", taken.display()).into());
+    }
+    if let [(model, _), (catalog, _)] = &files[..]
+        && model == catalog
+    {
+        return Err(format!("`{}` is for the model; choose another place with `--output`", model.display()).into());
     }
 
     let mut names = Vec::new();
     for (file, text) in &files {
-        replace(file, |out| out.write_all(text.as_bytes()))?;
+        Destination::at(file)?.write(|out| out.write_all(text.as_bytes()))?;
         names.push(file.display().to_string());
     }
 

@@ -6,6 +6,7 @@ mod commentary;
 mod compile;
 mod lookout;
 mod output;
+mod refusal;
 mod searching;
 mod supervisor;
 mod watchdog;
@@ -15,18 +16,47 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use self::arguments::{AigerArgs, Arguments, Command, MergeArgs};
-use self::output::{complain, print, to_stdout};
+use self::arguments::{AigerArgs, Arguments, Command, MergeArgs, Reports};
+use self::output::{print, to_stdout};
+use crate::destination::Destination;
 use crate::input::BadInput;
 use crate::report::{self, Status};
 use crate::{Workspace, catalog};
 
 /// Runs the program on the arguments of this process.
 pub fn main() -> ExitCode {
+    let command = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command,
+        Err(error) => return refusal::refuse_usage(&error),
+    };
+    let reports = reports_of(&command).cloned();
+    if reports.is_some() {
+        refusal::protect_named_files();
+    }
+
     let mut workspace = Workspace::default();
-    match run(Arguments::parse().command, &mut workspace) {
+    match run(command, &mut workspace) {
         Ok(status) => status.exit_code().into(),
-        Err(bad) => complain(&bad, &workspace.sources).into(),
+        Err(bad) => refusal::refuse_input(&bad, &workspace.sources, reports.as_ref()),
+    }
+}
+
+fn reports_of(command: &Command) -> Option<&Reports> {
+    match command {
+        Command::Verify(given) => Some(&given.reports),
+        Command::Check(given) => Some(&given.reports),
+        Command::Crosscheck(given) => Some(&given.reports),
+        Command::Analyze(given) => Some(&given.reports),
+        Command::Diff(given) => Some(&given.reports),
+        Command::Merge(given) => Some(&given.reports),
+        Command::Compile(_)
+        | Command::Patterns(_)
+        | Command::Explain(_)
+        | Command::Init(_)
+        | Command::Schema { .. }
+        | Command::Aiger(_)
+        | Command::Completions { .. }
+        | Command::Man { .. } => None,
     }
 }
 
@@ -64,7 +94,7 @@ fn schema(catalog: Option<&Path>, workspace: &mut Workspace) -> Result<(), BadIn
 
 fn aiger(given: &AigerArgs, workspace: &mut Workspace) -> Result<(), BadInput> {
     let circuit = workspace.aiger(&given.model, given.property)?;
-    output::replace(&given.output, |out| out.write_all(&circuit))
+    Destination::at(&given.output)?.write(|out| out.write_all(&circuit))
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<(), BadInput> {

@@ -1,24 +1,29 @@
 //! Writes results to standard output and to files.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use specpat_engine::source::Sources;
 
 use super::arguments::Reports;
-use crate::input::BadInput;
+use crate::destination::{Destination, buffered};
+use crate::input::{BadInput, protection};
 use crate::render::{self, Format};
-use crate::report::{Finding, Report, Status};
+use crate::report::{Finding, Merged, Report, Status};
 
-const BUFFER: usize = 1 << 16;
-const BAD_INPUT: u8 = 2;
+pub const BAD_INPUT: u8 = 2;
 
-fn buffered(stream: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(BUFFER, stream);
-    write(&mut out)?;
-    out.flush()
-}
+const INPUT_EXTENSIONS: [&str; 4] = ["yaml", "yml", "smv", "j2"];
+
+/// A model, a pattern or a catalog starts like this after its comments, and no report does.
+const INPUT_STARTS: [&str; 8] =
+    ["MODULE", "{#", "model:", "include:", "signals:", "define:", "assume:", "requirements:"];
+const MAX_INSPECTED_BYTES: u64 = 1 << 16;
+
+/// Once the results are out, an error is about writing them, and must not take their place.
+static HAS_PUBLISHED: AtomicBool = AtomicBool::new(false);
 
 /// With `has_colours`, they are stripped unless the output is a terminal.
 pub fn to_stdout(has_colours: bool, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), BadInput> {
@@ -44,84 +49,121 @@ pub fn print_json(value: &impl Serialize) -> Result<(), BadInput> {
     })
 }
 
-/// An empty file beside `path`, which can take its place in one step.
-fn draft(path: &Path) -> io::Result<tempfile::NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    tempfile::Builder::new().prefix(".specpat").make_in(folder, |name| std::fs::File::create_new(name))
+fn is_named_like_an_input(path: &Path) -> bool {
+    path.extension().is_some_and(|end| INPUT_EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known)))
 }
 
-/// A device or a pipe cannot be replaced.
-fn is_special(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file())
+fn reads_like_an_input(path: &Path) -> bool {
+    let mut start = Vec::new();
+    _ = std::fs::File::open(path).and_then(|file| file.take(MAX_INSPECTED_BYTES).read_to_end(&mut start));
+
+    let (text, ..) = encoding_rs::UTF_8.decode(&start);
+    let is_comment = |line: &str| line.is_empty() || line.starts_with("--") || line.starts_with('#');
+    let first = text.split(['\r', '\n']).map(str::trim).find(|line| !is_comment(line));
+    first.is_some_and(|line| INPUT_STARTS.iter().any(|known| line.starts_with(known)))
 }
 
-fn cannot_write(path: &Path, error: io::Error) -> BadInput {
-    // The name of the draft would mean nothing to the user.
-    let message = error.to_string();
-    let reason = message.split_once(" at path ").map_or(message.as_str(), |(reason, _draft)| reason);
-    format!("cannot write `{}`: {reason}", path.display()).into()
+/// Whether replacing `file` would lose what the program prints.
+fn takes_printed_output(file: &Path) -> bool {
+    let Ok(file) = same_file::Handle::from_path(file) else { return false };
+    [same_file::Handle::stdout(), same_file::Handle::stderr()].into_iter().flatten().any(|stream| stream == file)
 }
 
-/// Writes a file. Whatever goes wrong, it is either as it was or complete.
-pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), BadInput> {
-    try_replace(path, write).map_err(|error| cannot_write(path, error))
+/// A report that can be written without losing anything.
+struct Planned<'a> {
+    format: Format,
+    destination: Destination<'a>,
 }
 
-fn try_replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    if is_special(path) {
-        return buffered(std::fs::OpenOptions::new().write(true).open(path)?, write);
-    }
+fn plan<'a>(format: Format, path: &'a Path, earlier: &[Planned<'_>]) -> Result<Planned<'a>, BadInput> {
+    let destination = Destination::at(path)?;
+    let name = path.display();
 
-    // A link stays, and the file behind it is replaced.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
-    let draft = draft(&target)?;
-    buffered(draft.as_file(), write)?;
-
-    if let Ok(old) = target.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
+    if let Some(file) = destination.file() {
+        if is_named_like_an_input(path) || is_named_like_an_input(file) {
+            return Err(format!("a report would overwrite `{name}`, which is named like an input").into());
+        }
+        // An error or a limit may end the run before it has come to all its inputs.
+        if reads_like_an_input(file) {
+            return Err(format!("`{name}` holds a model, a pattern or a catalog, so no output may replace it").into());
+        }
+        if takes_printed_output(file) {
+            return Err(format!("a report would overwrite `{name}`, which takes the program's own output").into());
+        }
     }
-    draft.persist(target)?;
-    Ok(())
-}
-
-fn probe(path: &Path) -> Result<(), BadInput> {
-    if let Some("yaml" | "yml" | "smv" | "j2") = path.extension().and_then(|end| end.to_str()) {
-        return Err(format!("a report would overwrite `{}`, which is named like an input", path.display()).into());
+    if earlier.iter().any(|other| other.destination.collides_with(&destination)) {
+        return Err(format!("two reports would go to `{name}`; give each a file of its own").into());
     }
-    if path.is_dir() {
-        return Err(cannot_write(path, io::ErrorKind::IsADirectory.into()));
-    }
-    if !is_special(path) {
-        draft(path).map_err(|error| cannot_write(path, error))?;
-    }
-    Ok(())
+    Ok(Planned { format, destination })
 }
 
 impl Reports {
+    /// The reports that can be written, and why the others cannot.
+    fn planned(&self) -> (Vec<Planned<'_>>, Vec<Result<(), BadInput>>) {
+        let mut planned = Vec::new();
+        let mut errors = Vec::new();
+        for (format, path) in &self.report {
+            match plan(*format, path, &planned) {
+                Ok(report) => planned.push(report),
+                Err(error) => errors.push(Err(error)),
+            }
+        }
+        (planned, errors)
+    }
+
     /// A report that cannot be written should say so before a long search, not after.
     pub fn probe(&self) -> Result<(), BadInput> {
-        BadInput::collect(self.report.iter().map(|(_, path)| probe(path)))?;
+        let (_, errors) = self.planned();
+        BadInput::collect(errors)?;
+
+        for (_, path) in &self.report {
+            protection::promise(path);
+        }
         Ok(())
     }
 
     /// Writes every report, even if one of them fails.
     pub fn publish<R: Finding>(&self, report: &Report<R>) -> Result<Status, BadInput> {
-        let write = |format, out: &mut dyn Write| render::write(report, format, self.all_variables, out);
+        HAS_PUBLISHED.store(true, Ordering::Relaxed);
 
-        let mut outcomes = Vec::new();
-        for (format, path) in &self.report {
-            outcomes.push(replace(path, |out| {
-                if *format != Format::Text {
-                    return write(*format, out);
-                }
-                let mut coloured = Vec::new();
-                write(Format::Text, &mut coloured)?;
-                out.write_all(&anstream::adapter::strip_bytes(&coloured).into_vec())
-            }));
+        let (planned, mut outcomes) = self.planned();
+        for one in &planned {
+            outcomes.push(self.write(report, one));
         }
-        outcomes.push(to_stdout(self.format == Format::Text, |out| write(self.format, out)));
+        outcomes.push(self.print(report));
 
         BadInput::collect(outcomes)?;
         Ok(report.status())
+    }
+
+    /// Puts bad input in the place of the results, so that no earlier pass stays there.
+    ///
+    /// The errors are on standard error too, so a report that cannot be written adds none of its own.
+    pub fn publish_refusal(&self, refusal: &Report<Merged>) {
+        if HAS_PUBLISHED.load(Ordering::Relaxed) {
+            return;
+        }
+
+        for one in self.planned().0 {
+            _ = self.write(refusal, &one);
+        }
+        if self.format != Format::Text {
+            _ = self.print(refusal);
+        }
+    }
+
+    fn print<R: Finding>(&self, report: &Report<R>) -> Result<(), BadInput> {
+        to_stdout(self.format == Format::Text, |out| render::write(report, self.format, self.all_variables, out))
+    }
+
+    fn write<R: Finding>(&self, report: &Report<R>, planned: &Planned<'_>) -> Result<(), BadInput> {
+        planned.destination.write(|out| {
+            if planned.format != Format::Text {
+                return render::write(report, planned.format, self.all_variables, out);
+            }
+            let mut coloured = Vec::new();
+            render::write(report, Format::Text, self.all_variables, &mut coloured)?;
+            out.write_all(&anstream::adapter::strip_bytes(&coloured).into_vec())
+        })
     }
 }

@@ -51,10 +51,11 @@ impl Workspace {
             }
             Ok(catalog)
         };
-        let mut catalogs = BadInput::collect(catalog::find(paths)?.iter().map(open))?;
+        let found = catalog::find(paths)?;
+        let mut catalogs = BadInput::collect(found.catalogs.iter().map(open))?;
         how.selection.apply(&mut catalogs)?;
 
-        let mut report = Report::<Verified>::default();
+        let mut report = Report::<Verified> { notes: found.notes, ..Report::default() };
         if let Some((index, of)) = how.shard {
             report.overall.shard = Some(keep_shard(&mut catalogs, index, of, &self.sources));
         }

@@ -12,6 +12,8 @@ use crate::report::{
 /// A list of causes is cut short here. JSON has them all.
 const MAX_QUOTES: usize = 20;
 
+const REFUSAL: &str = "Bad input: nothing was judged.";
+
 pub struct Digest<'a> {
     pub status: Status,
     pub problems: Vec<Item<'a>>,
@@ -31,6 +33,8 @@ pub struct Item<'a> {
     pub label: String,
     /// Whether it is the value of a COMPUTE.
     is_computed: bool,
+    /// Whether it is an error in the input, which is no finding about the design.
+    pub is_bad_input: bool,
     /// A result's id, or the file that has the problem.
     pub id: &'a str,
     pub title: &'a str,
@@ -68,7 +72,8 @@ impl<'a> Digest<'a> {
     pub fn of(report: &ReportView<'a>, shows_all: bool) -> Digest<'a> {
         let problems: Vec<_> = report.problems.iter().map(|problem| Item::of_problem(problem, shows_all)).collect();
         let results: Vec<_> = report.results.iter().map(|&result| Item::of_result(result, shows_all)).collect();
-        let summary = summary(report.status, &results, problems.len());
+        let is_refusal = results.is_empty() && problems.iter().any(|problem| problem.is_bad_input);
+        let summary = if is_refusal { REFUSAL.to_string() } else { summary(report.status, &results, problems.len()) };
 
         Digest { status: report.status, problems, results, undecided: report.undecided, notes: notes(report), summary }
     }
@@ -133,6 +138,7 @@ impl<'a> Item<'a> {
             label: label(result, &rule),
             rule,
             is_computed: value_of(result).is_some(),
+            is_bad_input: false,
             id: &subject.id,
             title,
             place: subject.place.clone(),
@@ -155,20 +161,23 @@ impl<'a> Item<'a> {
             ProblemKind::WrongExample => ("wrong example", ""),
             ProblemKind::Conflict => ("conflict", "-"),
             ProblemKind::NeverOccurs => ("never occurs", "It is blocked by"),
+            ProblemKind::BadInput => ("bad input", ""),
         };
         let place = match (problem.line, problem.constraints.first()) {
-            (None, Some(cause)) => cause.place.clone(),
-            (line, _) => Place { file: problem.file.clone(), line: line.unwrap_or(1) },
+            (None, Some(cause)) => Some(cause.place.clone()),
+            (None, None) if problem.file.is_empty() => None,
+            (line, _) => Some(Place { file: problem.file.clone(), line: line.unwrap_or(1) }),
         };
 
         Item {
             status: Status::Failed,
             rule: name_of(problem.kind),
             is_computed: false,
+            is_bad_input: problem.kind == ProblemKind::BadInput,
             label: label.to_string(),
-            id: &problem.file,
+            id: if problem.file.is_empty() { "specpat" } else { &problem.file },
             title: "",
-            place: Some(place),
+            place,
             is_quiet: false,
             paragraphs: vec![Paragraph::outcome(&problem.message)],
             diagrams: problem.trace.iter().map(|run| Diagram::of(run, "", shows_all)).collect(),

@@ -25,7 +25,8 @@ impl<'a> Case<'a> {
         Case {
             // The id of a problem is only its file, which the suite names already.
             name: if item.subject.is_some() { item.id } else { &item.label },
-            status: item.status,
+            // Like an open question, bad input is an error, since no requirement is known to fail.
+            status: if item.is_bad_input { Status::Undecided } else { item.status },
             rule: item.rule.clone(),
             message: item.headline(),
             details: if item.has_details() { details(item).join("\n") } else { String::new() },

@@ -21,6 +21,7 @@ pub fn write(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
     let rules: Vec<Value> = rule_ids.into_iter().map(rule).collect();
     let notifications: Vec<Value> = digest.undecided.iter().map(|question| notification(question)).collect();
     let results: Vec<Value> = annotated(digest).map(result).collect();
+    let has_bad_input = digest.problems.iter().any(|problem| problem.is_bad_input);
 
     let log = json!({
         "$schema": SCHEMA,
@@ -28,7 +29,7 @@ pub fn write(digest: &Digest<'_>, out: &mut dyn Write) -> io::Result<()> {
         "runs": [{
             "tool": {"driver": {"name": "specpat", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "invocations": [{
-                "executionSuccessful": digest.undecided.is_empty(),
+                "executionSuccessful": digest.undecided.is_empty() && !has_bad_input,
                 "toolExecutionNotifications": notifications,
             }],
             "results": results,

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::details::plain;
 use crate::report::json::name_of;
-use crate::report::{Cell, Column, Consistency, ReportView, Run};
+use crate::report::{Cell, Column, Consistency, ProblemKind, ReportView, Run};
 
 /// Where the values of a wave come from.
 enum Source<'a> {
@@ -61,6 +62,10 @@ pub fn write(report: &ReportView<'_>, out: &mut dyn Write) -> io::Result<()> {
     let scopes = scopes(report);
     let unit = longest_exact_unit(&scopes);
     writeln!(out, "$version specpat $end")?;
+    for problem in report.problems.iter().filter(|problem| problem.kind == ProblemKind::BadInput) {
+        // A `$` could end the comment.
+        writeln!(out, "$comment Bad input: {} $end", plain(&problem.message).replace('$', " "))?;
+    }
     writeln!(out, "$timescale 1 {} $end", unit.name)?;
 
     let mut playbacks = Vec::new();

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::json::{self, Part};
 use super::merged::Merged;
-use super::problem::Problem;
+use super::problem::{Problem, ProblemKind};
 use super::shard::Shard;
 use super::whole::Report;
-use crate::input::BadInput;
+use crate::input::{BadInput, protection};
 
 struct File<'a> {
     path: &'a Path,
@@ -22,7 +22,12 @@ pub fn merge(paths: &[PathBuf]) -> Result<Report<Merged>, BadInput> {
     let any_shard = files.iter().find_map(|file| file.part.shard.clone());
     if let Some(shard) = &any_shard {
         files.sort_by_key(|file| file.part.shard.as_ref().map(|shard| shard.index));
-        check_shards(shard, &files)?;
+
+        // A shard whose input was bad has no number. Its errors fail the whole, and say more than that it is missing.
+        let mut problems = files.iter().flat_map(|file| &file.part.report.problems);
+        if !problems.any(|problem| problem.kind == ProblemKind::BadInput) {
+            check_shards(shard, &files)?;
+        }
     }
 
     let mut whole = Report::default();
@@ -43,6 +48,8 @@ pub fn merge(paths: &[PathBuf]) -> Result<Report<Merged>, BadInput> {
 }
 
 fn read(path: &Path) -> Result<File<'_>, BadInput> {
+    protection::protect(path)?;
+
     let bytes = std::fs::read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let part = json::read(&text).map_err(|why| format!("`{}` is not a result of specpat: {why}", path.display()))?;
@@ -52,7 +59,10 @@ fn read(path: &Path) -> Result<File<'_>, BadInput> {
 
 /// Every shard examines the model and finds the same, so a problem that an earlier file had is left out.
 fn add_problems(known: &mut Vec<Problem>, mut new: Vec<Problem>) {
-    new.retain(|problem| !known.iter().any(|other| other.file == problem.file && other.message == problem.message));
+    let is_same = |one: &Problem, other: &Problem| {
+        one.file == other.file && one.line == other.line && one.message == other.message
+    };
+    new.retain(|problem| !known.iter().any(|other| is_same(other, problem)));
     known.append(&mut new);
 }
 

@@ -14,6 +14,7 @@
 //! What it finds is an `Option`. Every result starts with `None`, which is shown as `unknown` and never passes.
 
 mod analyze;
+mod bad_input;
 mod check;
 mod column;
 mod crosscheck;

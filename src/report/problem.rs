@@ -23,6 +23,8 @@ pub enum ProblemKind {
     Conflict,
     /// The entries rule out a condition that one of them waits for.
     NeverOccurs,
+    /// The input or the usage has an error, so nothing was judged.
+    BadInput,
 }
 
 /// A fault of the model or of the catalog as a whole. Any problem fails the report.
@@ -30,7 +32,7 @@ pub enum ProblemKind {
 pub struct Problem {
     /// What is wrong.
     pub kind: ProblemKind,
-    /// The model or the catalog that it is about.
+    /// The model or the catalog that it is about. It is empty for bad input that lies in no file.
     #[serde(rename = "model")]
     pub file: String,
     /// The line there, if it has one of its own.

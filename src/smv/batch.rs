@@ -10,10 +10,17 @@ use super::execute::to_file;
 use super::failure::{Done, warn};
 use super::interpreter::Interpreter;
 use super::properties::{ALL_KINDS, skipping_setting};
+use crate::destination::Destination;
 
 impl Interpreter {
     pub fn run_batch(&mut self, out: &mut dyn Write) -> Done {
         self.go()?;
+        // An order that cannot be written should say so before a long search, not after.
+        let order_file = self.settings.get("output_order_file").map(PathBuf::from);
+        if let Some(path) = &order_file {
+            Destination::at(path)?;
+        }
+
         if self.settings.is_on("list_properties") {
             return self.show_properties(|_, _| true, out);
         }
@@ -37,7 +44,8 @@ impl Interpreter {
         if self.settings.is_on("print_reachable") {
             self.count_reachable(out)?;
         }
-        if let Some(path) = self.settings.get("output_order_file").map(PathBuf::from) {
+        if let Some(path) = order_file {
+            out.flush()?;
             to_file(&path, |out| self.write_order(out))?;
         }
         Ok(())

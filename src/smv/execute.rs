@@ -1,7 +1,6 @@
 //! Carries out the commands that are about the model.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -14,12 +13,17 @@ use super::interpreter::Interpreter;
 use super::properties::{ALL_KINDS, ListedProperty, PropertyStatus};
 use super::simulate::Ask;
 use super::traces::{ALL_STATES, Plugin};
+use crate::destination;
 
 pub fn to_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Done) -> Done {
-    let file = File::create(path).map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
-    let mut out = BufWriter::new(file);
-    write(&mut out)?;
-    Ok(out.flush()?)
+    // A command that fails has its own error, and leaves the file as it was.
+    let mut outcome = Ok(());
+    let written = destination::Destination::at(path)?.write(|out| {
+        outcome = write(out);
+        if outcome.is_ok() { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
+    });
+    outcome?;
+    Ok(written?)
 }
 
 impl Interpreter {

@@ -10,9 +10,11 @@ use specpat_engine::model::{Domain, Model};
 use specpat_engine::source::Sources;
 use specpat_engine::syntax::VarId;
 
-use crate::input::{self, BadInput};
+use crate::input::{self, BadInput, protection};
 
 pub fn model(path: &Path, preprocessors: &str, sources: &mut Sources) -> Result<Model, BadInput> {
+    protection::protect(path)?;
+
     let mut output = None;
     for name in preprocessors.split_whitespace() {
         let flags: &[&str] = match name {
@@ -21,6 +23,9 @@ pub fn model(path: &Path, preprocessors: &str, sources: &mut Sources) -> Result<
             _ => return Err(format!("there is no preprocessor `{name}`; use `cpp` or `m4`").into()),
         };
         let text = preprocess(name, flags, path, output).map_err(|error| format!("`{name}` failed: {error}"))?;
+        for (_, file) in text.split(|&byte| byte == b'\n').filter_map(line_marker) {
+            protection::protect(Path::new(file))?;
+        }
         output = Some(if name == "cpp" { without_line_markers(&text) } else { text });
     }
 

@@ -42,6 +42,11 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
 
+    if let Some(model) = flags.settings.get("input_file") {
+        // A script could write to the model before it reads it. No output has been promised, so this cannot fail.
+        _ = crate::input::protection::protect(Path::new(model));
+    }
+
     let interpreter = Interpreter::new(flags.settings);
     let mut out = BufWriter::with_capacity(BUFFER, io::stdout());
     if flags.script.is_some() || interpreter.settings.is_on("interactive") {

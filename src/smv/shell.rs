@@ -91,6 +91,9 @@ impl<'a> Shell<'a> {
 
     /// Takes commands until `quit` or the end of the input.
     pub fn interact(&mut self) {
+        // The commands may come from a file. This program promises no output in advance, so this cannot fail.
+        _ = input::protection::protect(Path::new("/dev/stdin"));
+
         while let Some(line) = read_line(&mut self.editor, PROMPT) {
             if let Some(editor) = &mut self.editor {
                 _ = editor.add_history_entry(&line);

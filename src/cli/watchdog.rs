@@ -20,6 +20,9 @@ const BYTES_PER_SECOND_OF_GRACE: f64 = 50e6;
 /// The margin above the memory limit is an eighth of it, and at least this.
 const LEAST_MEMORY_MARGIN: usize = 24 << 20;
 
+/// A tenth of the address space, and at least this, is kept for the reports and for a stack that grows meanwhile.
+const LEAST_SPARE_SPACE: usize = 48 << 20;
+
 /// No phase fills memory faster, so looks can be rare while the limit is far away.
 const FASTEST_BYTES_PER_SECOND: f64 = 4e9;
 pub const SHORTEST_PAUSE: Duration = Duration::from_millis(3);
@@ -102,8 +105,10 @@ impl Watchdog {
             let margin = (limit / 8).max(LEAST_MEMORY_MARGIN);
             limit.saturating_add(margin).saturating_sub(memory.resident)
         });
-        // The last tenth is kept for writing the reports.
-        let to_reserve = self.limits.address_space.map(|space| (space / 10 * 9).saturating_sub(memory.reserved));
+        let to_reserve = self.limits.address_space.map(|space| {
+            let spare = (space / 10).max(LEAST_SPARE_SPACE).min(space / 2);
+            (space - spare).saturating_sub(memory.reserved)
+        });
         to_fill.into_iter().chain(to_reserve).min()
     }
 }
@@ -179,5 +184,8 @@ mod tests {
         assert_eq!(judge(using(899 * MB, 899 * MB)), Ok(SHORTEST_PAUSE));
         assert_eq!(judge(using(900 * MB, 900 * MB)), Err(Stop::Memory));
         assert_eq!(judge(using(10 * MB, 1800 * MB)), Err(Stop::Memory));
+
+        let cramped = Limits { address_space: Some(200 * MB), ..Limits::default() };
+        assert_eq!(Watchdog::new(cramped).judge(using(10 * MB, 150 * MB)), Err(Stop::Memory));
     }
 }

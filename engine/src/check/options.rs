@@ -1,7 +1,7 @@
 //! What a checker is given beside its model.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use crate::budget::{Meter, Terms};
@@ -71,9 +71,11 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Budget {
-        let jobs = std::thread::available_parallelism().map_or(1, usize::from);
+        // Counting them reads several files.
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+
         Budget {
-            jobs,
+            jobs: *CORES,
             timeout: None,
             deadline: None,
             effort: None,

@@ -1,6 +1,7 @@
 //! How the formats read a run: one variable or condition at a time, with no copy of its values.
 
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
 use specpat_engine::model::{Trace, Value};
 use specpat_engine::syntax::{VarId, Word};
@@ -40,11 +41,13 @@ impl<'a> Column<'a> {
     pub fn at(&self, step: usize) -> Option<Cell<'a>> {
         match *self {
             Column::Variable { trace, var, length } => {
-                let values = trace.steps[..length].get(step)?;
-                Some(match &values[var.index()] {
-                    Value::Bool(truth) => Cell::Bool(*truth),
-                    Value::Int(number) => Cell::Int(*number),
-                    Value::Symbol(symbol) => Cell::Symbol(trace.signature.symbol(*symbol)),
+                if step >= length {
+                    return None;
+                }
+                Some(match trace.steps.value(step, var) {
+                    Value::Bool(truth) => Cell::Bool(truth),
+                    Value::Int(number) => Cell::Int(number),
+                    Value::Symbol(symbol) => Cell::Symbol(trace.signature.symbol(symbol)),
                     Value::Word(word) => Cell::Word(word),
                 })
             }
@@ -59,12 +62,12 @@ impl<'a> Column<'a> {
 }
 
 /// The value of a variable or a condition at one step.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Cell<'a> {
     Bool(bool),
     Int(i64),
     Symbol(&'a str),
-    Word(&'a Word),
+    Word(Arc<Word>),
     /// A condition has no value where it divides by zero, say.
     Unknown,
 }

@@ -137,7 +137,7 @@ impl Interpreter {
         if let Some(reached) = checker.health(Examination::DeadEnds).dead_end.expect("it was looked for")? {
             let state = reached.run.trace().steps.last().expect("a run has a first step");
             writeln!(out, "The transition relation is not deadlock-free.\nA deadlock state is:")?;
-            write_state(checker.model(), state, "", out)?;
+            write_state(checker.model(), &state, "", out)?;
         } else {
             writeln!(out, "However, all the states without successors are")?;
             writeln!(out, "non-reachable, so the machine is deadlock-free.")?;

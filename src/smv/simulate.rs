@@ -79,7 +79,7 @@ impl Interpreter {
         let Loaded { traces, current, .. } = self.go()?;
         let mut start = current.ok_or(NO_CURRENT_STATE)?;
         let StoredTrace { trace, kind } = &traces[start.trace];
-        let mut run = trace.steps[..=start.step].to_vec();
+        let mut run: Vec<_> = trace.steps.iter().take(start.step + 1).collect();
         // Going on from the middle of a trace, or from a counterexample, must not change that trace.
         if *kind != TraceKind::Simulation || run.len() < trace.steps.len() {
             start.trace = traces.len();
@@ -119,7 +119,7 @@ impl Interpreter {
         let current = current.ok_or(NO_CURRENT_STATE)?;
         writeln!(out, "Current state is {current}")?;
         if verbose {
-            write_state(checker.model(), &traces[current.trace].trace.steps[current.step], "", out)?;
+            write_state(checker.model(), &traces[current.trace].trace.steps.state(current.step), "", out)?;
         }
         Ok(())
     }

@@ -127,15 +127,15 @@ impl<'a> Listing<'a> {
         self.names.iter().any(|traced| traced.dependence == dependence)
     }
 
-    fn state_after(&self, moves: usize) -> &[Value] {
-        &self.trace.steps[self.trace.step_at(moves).expect("the trace makes this many moves")]
+    fn state_after(&self, moves: usize) -> Vec<Value> {
+        self.trace.steps.state(self.trace.step_at(moves).expect("the trace makes this many moves"))
     }
 
     fn values_after(&self, moves: usize) -> Values {
         let is_last = moves == self.trace.moves();
         let now = self.state_after(moves);
-        let next = if is_last { &[] } else { self.state_after(moves + 1) };
-        let mut evaluator = Evaluator::new(&self.trace.signature, now, next);
+        let next = if is_last { Vec::new() } else { self.state_after(moves + 1) };
+        let mut evaluator = Evaluator::new(&self.trace.signature, &now, &next);
 
         let value = |traced: &Traced<'a>| match traced.reading {
             _ if is_last && traced.dependence != Dependence::State => None,

@@ -34,7 +34,9 @@ pub(super) fn elaborate(example: &Example, formula: &Formula) -> Checked<Example
             let help = "the first step sets every variable that the entry reads";
             return Err(Diagnostic::new(example.span, message).help(help).into());
         }
-        steps.push(state.iter().map(|value| value.clone().unwrap_or(Value::Bool(false))).collect());
+        let or_any =
+            |var: VarId| state[var.index()].clone().unwrap_or_else(|| signature.variable(var).domain.first_value());
+        steps.push(signature.variable_ids().map(or_any).collect());
     }
 
     let trace = Trace::new(signature.clone(), steps, Some(example.loop_start));

@@ -58,6 +58,9 @@ pub(crate) struct Meter(Arc<Counters>);
 
 const MEMORY_EVERY: u64 = 2_000_000;
 
+/// This many values of a trace take some tens of milliseconds to decode or to replay.
+const LONG_TRACE: usize = 2_000_000;
+
 impl Meter {
     /// A new meter. The search that spends from it follows `tuning`, also in the length of its turns.
     pub fn with_tuning(tuning: Tuning) -> Meter {
@@ -89,6 +92,13 @@ impl Meter {
     /// Looks at the terms now, however little work has been done.
     pub fn check(&self) -> Searched<()> {
         self.poll(self.work())
+    }
+
+    /// Looks at the terms now and then in a loop over the steps of a trace, each of which has `width` values.
+    /// A short loop never does, so that what a search has found just in time is not lost.
+    pub fn check_when_long(&self, step: usize, width: usize) -> Searched<()> {
+        let stride = (LONG_TRACE / (width + 16)).max(16);
+        if (step + 1).is_multiple_of(stride) { self.check() } else { Ok(()) }
     }
 
     /// From its next turn on, this search waits until another has had a core for `lead` units in all, or none is left.

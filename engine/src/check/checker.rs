@@ -396,7 +396,8 @@ impl Checker {
         let mut found = Vec::new();
         for (query, answer) in queries.iter().zip(answers) {
             let bits = answer.and_then(|(answer, _)| run_of(answer));
-            let run = bits.and_then(|bits| bits.map(|bits| self.runs.up_to_impasse(id, &bits)).transpose());
+            let run =
+                bits.and_then(|bits| bits.map(|bits| self.runs.up_to_impasse(id, &bits, &self.budget)).transpose());
             found.push((&query.formula, run));
         }
         found
@@ -418,7 +419,7 @@ impl Checker {
                     let stop = Stop::Internal("a counterexample ends before the failure".to_string());
                     return (Verdict::Unknown(stop), true);
                 }
-                Err(stop) => Verdict::Unknown(stop),
+                Ok(Err(Rejection::Stopped(stop))) | Err(stop) => Verdict::Unknown(stop),
             },
             Answer::Yes(None) | Answer::Count { .. } => Verdict::Unknown(wrong_question()),
         };
@@ -433,11 +434,12 @@ impl Checker {
     ) -> Searched<Result<Counterexample, Rejection>> {
         let (searcher, runs) = self.runs.get(id);
         let circuit = &mut searcher.circuit;
-        let (trace, ending) = runs.decode(circuit, bits);
+        let meter = self.budget.meter();
+        let (trace, ending) = runs.decode(circuit, bits, &meter)?;
         if let Ending::DeadEnd(step) = ending {
-            circuit.step_blockers(&trace.steps[step], &self.budget.meter())?;
+            circuit.step_blockers(&trace.steps.state(step), &meter)?;
         }
-        Ok(self.replay.refutation(&circuit.model, trace, formula, ending))
+        Ok(self.replay.refutation(&circuit.model, trace, formula, ending, &meter))
     }
 }
 

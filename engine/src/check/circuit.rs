@@ -7,11 +7,11 @@ use super::options::Budget;
 use super::query::{Error, Lowered};
 use super::unseen::Cut;
 use super::watch::{Condition, Watch};
-use crate::budget::Stop;
+use crate::budget::{Meter, Searched, Stop};
 use crate::circuit::{Aig, BitTrace, Formulas, Leaf, LeafKind, Lit, PathId, Rewrite, System, Tree, Valuation, Walker};
 use crate::encode::{Encoder, encode};
-use crate::model::{Formula, Logic, Model, Trace, Uses, without_edges};
-use crate::reduce::{Restorer, simplify};
+use crate::model::{Formula, Logic, Model, Steps, Trace, Uses, without_edges};
+use crate::reduce::{Restored, Restorer, simplify};
 use crate::stack::deep;
 use crate::syntax::{Expr, Op, VarId};
 use crate::temporal::{Lowering, Monitor, Observers};
@@ -220,7 +220,8 @@ impl Circuit {
         system: &System,
         marks: [Lit; N],
         bits: &BitTrace,
-    ) -> (Trace, [Option<usize>; N]) {
+        meter: &Meter,
+    ) -> Searched<(Trace, [Option<usize>; N])> {
         let Circuit { aig, encoder, simplifications, restorer, model, .. } = self;
         for &bit in encoder.registers.iter().flat_map(|register| &register.bits[0]) {
             simplify_lit(simplifications, aig, bit);
@@ -229,20 +230,30 @@ impl Circuit {
             let image = simplifications.iter().try_fold(bit, |bit, rewrite| rewrite.image(bit));
             image.expect("every bit of a variable has just been simplified")
         };
-        let restored = restorer.restore(aig, system, bits, |valuation: &mut Valuation| {
-            let marked = marks.map(|mark| valuation.get(aig, mark));
-            (encoder.decode(false, |bit| valuation.get(aig, image(bit))), marked)
-        });
+
+        let mut steps = Steps::new(model);
+        let mut firsts = [None; N];
+        let Restored { length, loop_start } =
+            restorer.restore(aig, system, bits, |step, valuation: &mut Valuation| {
+                for (first, &mark) in firsts.iter_mut().zip(&marks) {
+                    if first.is_none() && valuation.get(aig, mark) {
+                        *first = Some(step);
+                    }
+                }
+                steps.push(&encoder.decode(false, |bit| valuation.get(aig, image(bit))));
+                meter.check_when_long(step, model.variables.len())
+            })?;
 
         let mut drifting = Vec::new();
-        if let (Some((beyond, _)), Some(start)) = (&restored.overshoot, restored.loop_start) {
-            let (at_start, _) = &restored.steps[start];
-            drifting.extend(model.state_variables().filter(|var| beyond[var.index()] != at_start[var.index()]));
+        if let Some(start) = loop_start
+            && steps.len() > length
+        {
+            drifting.extend(model.state_variables().filter(|&var| steps.value(length, var) != steps.value(start, var)));
         }
-        let firsts = std::array::from_fn(|mark| restored.steps.iter().position(|(_, marked)| marked[mark]));
-        let steps = restored.steps.into_iter().map(|(values, _)| values).collect();
+        steps.truncate(length);
 
-        (Trace { drifting, ..Trace::new(model.signature().clone(), steps, restored.loop_start) }, firsts)
+        let trace = Trace { drifting, ..Trace::of(model.signature().clone(), steps, loop_start) };
+        Ok((trace, firsts.map(|first| first.filter(|&step| step < length))))
     }
 }
 

@@ -143,10 +143,10 @@ impl Runs {
     }
 
     /// One of these runs in the model's values, as far as it is seen, and why it counts.
-    pub fn decode(&self, circuit: &mut Circuit, bits: &BitTrace) -> (Trace, Ending) {
+    pub fn decode(&self, circuit: &mut Circuit, bits: &BitTrace, meter: &Meter) -> Searched<(Trace, Ending)> {
         let Endings { rests, is_trapped, cut, lacks_input } = self.endings;
         let (mut trace, [rests, is_trapped, last, lacks_input]) =
-            circuit.decode(&self.system, [rests, is_trapped, cut.is_last, lacks_input], bits);
+            circuit.decode(&self.system, [rests, is_trapped, cut.is_last, lacks_input], bits, meter)?;
 
         let mut ending = if is_trapped.is_some() { Ending::Trap } else { Ending::Fair };
         if let Some(last) = last {
@@ -161,9 +161,9 @@ impl Runs {
         match rests {
             Some(step) if !self.are_finite() || step + 1 < trace.steps.len() => {
                 let step = step.min(trace.steps.len() - 1);
-                (trace, Ending::DeadEnd(step))
+                Ok((trace, Ending::DeadEnd(step)))
             }
-            _ => (trace, ending),
+            _ => Ok((trace, ending)),
         }
     }
 

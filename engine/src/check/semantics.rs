@@ -172,9 +172,10 @@ impl RunSets {
     }
 
     /// One of the [stranded](RunSets::stranded) runs, up to its impasse.
-    pub fn up_to_impasse(&mut self, stranded: RunsId, bits: &BitTrace) -> Searched<Counterexample> {
+    pub fn up_to_impasse(&mut self, stranded: RunsId, bits: &BitTrace, budget: &Budget) -> Searched<Counterexample> {
         let runs = &self.all[stranded.0];
-        let (run, [last]) = self.searcher.circuit.decode(&runs.system, [runs.endings.cut.is_last], bits);
+        let (run, [last]) =
+            self.searcher.circuit.decode(&runs.system, [runs.endings.cut.is_last], bits, &budget.meter())?;
         let last = last.ok_or_else(|| Stop::Internal("a run has missed its impasse".to_string()))?;
         self.replayed(run.prefix(last + 1))
     }
@@ -390,13 +391,14 @@ impl RunSets {
     fn find(&mut self, id: RunsId, request: Request, budget: &Budget) -> Searched<Option<Trace>> {
         let runs = &mut self.all[id.0];
         let Some(bits) = self.searcher.find_shortest(runs, request, self.engine, budget)? else { return Ok(None) };
-        let (run, [repeated]) = self.searcher.circuit.decode(&runs.system, [runs.has_rested], &bits);
+        let (run, [repeated]) =
+            self.searcher.circuit.decode(&runs.system, [runs.has_rested], &bits, &budget.meter())?;
         Ok(Some(if let Some(step) = repeated { run.prefix(step) } else { run }))
     }
 
     fn confirmed_dead_end(&mut self, run: Trace, budget: &Budget) -> Searched<DeadEnd> {
         let stuck = run.steps.last().expect("a run has a first step");
-        let blockers = self.searcher.circuit.step_blockers(stuck, &budget.meter())?;
+        let blockers = self.searcher.circuit.step_blockers(&stuck, &budget.meter())?;
         Ok(DeadEnd { run: self.replayed(run)?, blockers })
     }
 

@@ -115,7 +115,7 @@ impl<'a> FreeRuns<'a> {
 
         match &self.checker.check(&queries)[&negation] {
             Verdict::Holds(_) => Ok(None),
-            Verdict::Fails(found) => Ok(Some(found.trace().steps[0].clone())),
+            Verdict::Fails(found) => Ok(Some(found.trace().steps.state(0))),
             Verdict::Unknown(stop) => Err(stop.clone()),
             Verdict::Distance(_) => unreachable!("only COMPUTE asks for a distance"),
         }

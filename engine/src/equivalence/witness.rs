@@ -17,7 +17,7 @@ impl Structure {
     /// A finite run stays in its last state.
     pub fn of_run(trace: &Trace) -> Structure {
         let successors = (0..trace.steps.len()).map(|step| vec![trace.successor(step).unwrap_or(step)]).collect();
-        Structure { states: trace.steps.clone(), successors }
+        Structure { states: trace.steps.iter().collect(), successors }
     }
 }
 

@@ -11,7 +11,7 @@ use super::signals::Signals;
 use crate::budget::{Meter, Searched, Stop};
 use crate::check::{Budget, Circuit, Error, Options, Searcher};
 use crate::circuit::{Lit, Path, Valuation};
-use crate::model::{Abstraction, Formula, Model, Signature, Trace, without_edges};
+use crate::model::{Abstraction, Formula, Model, Signature, Steps, Trace, without_edges};
 use crate::replay::Timeline;
 use crate::search::{Engine, Shape};
 use crate::syntax::ast::Role;
@@ -127,15 +127,15 @@ impl LtlSolver {
         let Circuit { aig, encoder, .. } = &self.searcher.circuit;
         let signals = example.changes.over(&example.base);
         let mut valuation = Valuation::default();
-        let mut steps = Vec::new();
+        let mut steps = Steps::new(&self.signature);
         for at in 0..signals.shape.len() {
             valuation.restart(aig);
             for leaf in signals.true_at(at) {
                 valuation.set(leaf, true);
             }
-            steps.push(encoder.decode(false, |bit| valuation.get(aig, bit)));
+            steps.push(&encoder.decode(false, |bit| valuation.get(aig, bit)));
         }
-        let trace = Trace::new(self.signature.clone(), steps, Some(signals.shape.stem)).tightened();
+        let trace = Trace::of(self.signature.clone(), steps, Some(signals.shape.stem)).tightened();
 
         for claim in claims {
             let truth = Timeline::on_trace(&trace, self.formula(claim.formula)).and_then(|timeline| timeline.at(0));

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::fault::{Fault, FaultKind};
 use super::signature::Signature;
+use super::steps::Steps;
 use super::term::Uses;
+use super::trace::Trace;
 use super::value::{Domain, Value};
 use crate::stack::deep;
 use crate::syntax::{Edge, Expr, Function, Op, VarId, Word};
@@ -54,15 +57,32 @@ impl Members {
     }
 }
 
-/// The values of the variables on one step, and of the definitions that have been worked out there.
+/// The values of the variables on one step.
+#[derive(Clone, Copy)]
+enum Variables<'a> {
+    /// These may be none.
+    Listed(&'a [Value]),
+    Packed(&'a Steps, usize),
+}
+
+/// One step, with the values of the definitions and edges that have been worked out there.
 struct Step<'a> {
-    variables: &'a [Value],
+    variables: Variables<'a>,
     defines: Vec<Option<Value>>,
+    /// An edge reads its operand on two steps, so nested ones would otherwise double the work with each level.
+    edges: FxHashMap<Expr, Evaluated<Value>>,
 }
 
 impl<'a> Step<'a> {
-    fn new(variables: &'a [Value]) -> Step<'a> {
-        Step { variables, defines: Vec::new() }
+    fn new(variables: Variables<'a>) -> Step<'a> {
+        Step { variables, defines: Vec::new(), edges: FxHashMap::default() }
+    }
+
+    fn value(&self, var: VarId) -> Option<Value> {
+        match self.variables {
+            Variables::Listed(values) => values.get(var.index()).cloned(),
+            Variables::Packed(steps, step) => Some(steps.value(step, var)),
+        }
     }
 }
 
@@ -79,19 +99,25 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     /// For the first step of a run: the values of all variables now, and in the next state. Either may be empty.
     pub fn new(signature: &'a Signature, now: &'a [Value], next: &'a [Value]) -> Self {
-        Evaluator { signature, steps: smallvec![Step::new(now), Step::new(next)], time: 0, last: None }
+        let steps = smallvec![Step::new(Variables::Listed(now)), Step::new(Variables::Listed(next))];
+        Evaluator { signature, steps, time: 0, last: None }
     }
 
-    /// Puts it after the `earlier` steps, which must go back to the start or as far as its expressions look.
-    pub fn after(mut self, earlier: impl IntoIterator<Item = &'a [Value]>) -> Self {
-        self.steps.insert_many(0, earlier.into_iter().map(Step::new));
-        self.time = self.steps.len() - 2;
-        self
+    /// For the step of `trace` after `moves` moves, from which its expressions may look `depth` steps back.
+    /// `None` if the run has ended by then.
+    pub fn on_trace(trace: &'a Trace, moves: usize, depth: usize) -> Option<Self> {
+        let packed = |moves| trace.step_at(moves).map(|step| Variables::Packed(&trace.steps, step));
+        let mut steps = SmallVec::new();
+        for seen in moves.saturating_sub(depth)..=moves {
+            steps.push(Step::new(packed(seen)?));
+        }
+        steps.push(Step::new(packed(moves + 1).unwrap_or(Variables::Listed(&[]))));
+        Some(Evaluator { signature: &trace.signature, time: steps.len() - 2, steps, last: None })
     }
 
     /// Makes this the last step of its run, so that what only its move would decide has no value.
     pub(crate) fn at_end(mut self) -> Self {
-        self.steps[self.time + 1].variables = &[];
+        self.steps[self.time + 1].variables = Variables::Listed(&[]);
         self.last = Some(self.time);
         self
     }
@@ -244,8 +270,8 @@ impl<'a> Evaluator<'a> {
             Op::Int(number) => Ok(Value::Int(*number)),
             Op::Symbol(id) => Ok(Value::Symbol(*id)),
             Op::Var(var) if self.is_unseen_input(*var) => fault(expr, FaultKind::IllTyped),
-            Op::Var(var) => match self.steps[self.time].variables.get(var.index()) {
-                Some(value) => Ok(value.clone()),
+            Op::Var(var) => match self.steps[self.time].value(*var) {
+                Some(value) => Ok(value),
                 None => match self.signature.variable(*var).domain.only_value() {
                     Some(value) => Ok(value),
                     None => fault(expr, FaultKind::IllTyped),
@@ -269,7 +295,15 @@ impl<'a> Evaluator<'a> {
                 Ok(value)
             }
             Op::NextState => self.later(|this| this.value(&args[0])),
-            Op::Edge(edge) => self.edge(*edge, &args[0]),
+            Op::Edge(edge) if !args[0].has_edge() => self.edge(*edge, &args[0]),
+            Op::Edge(edge) => {
+                if let Some(known) = self.steps[self.time].edges.get(expr) {
+                    return known.clone();
+                }
+                let value = self.edge(*edge, &args[0]);
+                self.steps[self.time].edges.insert(expr.clone(), value.clone());
+                value
+            }
             Op::Case | Op::Ite | Op::Cell { .. } => self.chosen(expr).and_then(|arm| self.value(arm)),
             Op::And | Op::Or | Op::Implies => self.junction(expr),
             Op::Eq => Ok(Value::Bool(self.value(&args[0])? == self.value(&args[1])?)),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::names::Names;
+use super::packing::LazyPacking;
 use super::term::Uses;
 use super::value::{Domain, Type, Value};
 use crate::source::Span;
@@ -115,6 +116,8 @@ pub struct Signature {
     pub(crate) defines: Vec<Define>,
     pub(crate) symbols: Vec<Arc<str>>,
     pub(super) names: Names,
+    /// How its traces are stored.
+    pub(super) packing: LazyPacking,
 }
 
 impl std::fmt::Debug for Signature {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::signature::Signature;
+use super::steps::Steps;
 use super::value::Value;
 use crate::syntax::VarId;
 
@@ -13,8 +14,8 @@ use crate::syntax::VarId;
 pub struct Trace {
     /// The variables that it gives values to.
     pub signature: Arc<Signature>,
-    /// For each step, a value for every variable, by [`VarId::index`]. The inputs are those of the move that leaves it.
-    pub steps: Vec<Vec<Value>>,
+    /// For each step, a value for every variable. The inputs are those of the move that leaves it.
+    pub steps: Steps,
     /// When each step begins, if the run has a clock.
     pub times: Option<Vec<Duration>>,
     /// Where the run goes on after the last step, if it is infinite.
@@ -24,8 +25,23 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// A run of these steps, with no clock. It panics if `loop_start` is not one of them.
-    pub fn new(signature: Arc<Signature>, steps: Vec<Vec<Value>>, loop_start: Option<usize>) -> Trace {
+    /// A run of these states, with no clock. Each has a value for every variable, by [`VarId::index`].
+    ///
+    /// It panics if a value is outside its variable's domain, or if `loop_start` is not one of the steps.
+    pub fn new(
+        signature: Arc<Signature>,
+        states: impl IntoIterator<Item = Vec<Value>>,
+        loop_start: Option<usize>,
+    ) -> Trace {
+        let mut steps = Steps::new(&signature);
+        for state in states {
+            steps.push(&state);
+        }
+        assert_eq!(steps.stray(), None, "each value is in its variable's domain");
+        Trace::of(signature, steps, loop_start)
+    }
+
+    pub(crate) fn of(signature: Arc<Signature>, steps: Steps, loop_start: Option<usize>) -> Trace {
         assert!(loop_start.is_none_or(|start| start < steps.len()), "a loop starts at one of the steps");
         Trace { signature, steps, times: None, loop_start, drifting: Vec::new() }
     }
@@ -54,9 +70,9 @@ impl Trace {
     /// The finite run of its first `length` steps, with the loop written out as far as that takes.
     /// The times are kept only if no step had to be repeated.
     pub fn prefix(&self, length: usize) -> Trace {
-        let steps: Vec<_> = (0..length).map_while(|at| Some(self.steps[self.step_at(at)?].clone())).collect();
+        let steps = self.steps.picked((0..length).map_while(|at| self.step_at(at)));
         let times = self.times.as_ref().and_then(|times| times.get(..steps.len())).map(<[_]>::to_vec);
-        Trace { times, ..Trace::new(self.signature.clone(), steps, None) }
+        Trace { times, ..Trace::of(self.signature.clone(), steps, None) }
     }
 
     /// The same infinite run with the shortest loop, entered as early as possible.
@@ -66,16 +82,17 @@ impl Trace {
             return self;
         }
 
-        let cycle = &self.steps[start..];
-        let repeats =
-            |period: &usize| cycle.len().is_multiple_of(*period) && cycle[*period..] == cycle[..cycle.len() - period];
-        let period = (1..cycle.len()).find(repeats).unwrap_or(cycle.len());
-        self.steps.truncate(start + period);
+        let length = self.steps.len();
+        let are_alike = |a: usize, b: usize| self.steps.row(a) == self.steps.row(b);
+        let repeats = |&period: &usize| {
+            (length - start).is_multiple_of(period) && (start + period..length).all(|at| are_alike(at, at - period))
+        };
+        let period = (1..length - start).find(repeats).unwrap_or(length - start);
 
-        while start > 0 && self.steps.last() == Some(&self.steps[start - 1]) {
-            self.steps.pop();
+        while start > 0 && are_alike(start - 1, start - 1 + period) {
             start -= 1;
         }
+        self.steps.truncate(start + period);
         Trace { loop_start: Some(start), ..self }
     }
 }

@@ -141,6 +141,16 @@ impl Domain {
         }
     }
 
+    /// The first of its values, or for a word zero.
+    pub fn first_value(&self) -> Value {
+        match *self {
+            Domain::Boolean => Value::Bool(false),
+            Domain::Range { low, .. } => Value::Int(low),
+            Domain::Values(ref values) => values[0].clone(),
+            Domain::Word { width, signed } => Value::Word(Arc::new(Word { bits: BigUint::ZERO, width, signed })),
+        }
+    }
+
     /// Its values, unless it is a word or has more than `most`.
     pub fn values(&self, most: usize) -> Option<Vec<Value>> {
         if self.size() > most.into() {

@@ -6,6 +6,6 @@ mod simplify;
 mod stutter;
 
 pub use cone::{Cone, Cones};
-pub use restore::Restorer;
+pub use restore::{Restored, Restorer};
 pub use simplify::simplify;
 pub use stutter::repeat_dead_ends;

@@ -2,17 +2,18 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::budget::Searched;
 use crate::circuit::{Aig, BitTrace, Latch, Lit, System, Valuation};
 
 /// The latches outside the cone may need many turns of a loop to repeat. A trace grows by at most this many steps.
 const MAX_UNROLLING: usize = 1000;
 
-/// A run of the whole system, with each step in the form that the caller reads off it.
-pub struct Restored<Step> {
-    pub steps: Vec<Step>,
+/// The shape of a run of the whole system.
+pub struct Restored {
+    /// The number of its steps. If the loop could not be closed, more have been read, and the first of those is the
+    /// state that really follows the last.
+    pub length: usize,
     pub loop_start: Option<usize>,
-    /// If the loop could not be closed: the state that really follows the last.
-    pub overshoot: Option<Step>,
 }
 
 #[derive(Default)]
@@ -21,13 +22,14 @@ pub struct Restorer {
 }
 
 impl Restorer {
-    pub fn restore<Step>(
+    /// Lets `read` see each step in turn, with its number.
+    pub fn restore(
         &mut self,
         aig: &Aig,
         system: &System,
         trace: &BitTrace,
-        mut read: impl FnMut(&mut Valuation) -> Step,
-    ) -> Restored<Step> {
+        mut read: impl FnMut(usize, &mut Valuation) -> Searched<()>,
+    ) -> Searched<Restored> {
         let column: FxHashMap<Lit, usize> = trace.leaves.iter().copied().zip(0..).collect();
         let (kept, dropped): (Vec<&Latch>, Vec<&Latch>) =
             system.latches.iter().partition(|latch| column.contains_key(&latch.now));
@@ -46,18 +48,17 @@ impl Restorer {
         let mut outside: Vec<bool> = dropped.iter().map(|latch| valuation.get(aig, latch.now)).collect();
         valuation.definitions = dropped.iter().filter_map(|latch| Some((latch.next.node(), latch.step?))).collect();
 
-        let mut steps = Vec::new();
+        let mut length = 0;
         // For the dropped latches at the start of each turn of the loop: the step at which that turn began.
         let mut turns = FxHashMap::default();
         let mut position = Some(0);
         while let Some(at) = position {
             if trace.loop_start == Some(at) {
-                if let Some(start) = turns.insert(outside.clone(), steps.len()) {
-                    return Restored { steps, loop_start: Some(start), overshoot: None };
+                if let Some(start) = turns.insert(outside.clone(), length) {
+                    return Ok(Restored { length, loop_start: Some(start) });
                 }
-                if steps.len() > trace.steps.len() + MAX_UNROLLING {
-                    let overshoot = steps.drain(trace.steps.len()..).next();
-                    return Restored { steps, loop_start: trace.loop_start, overshoot };
+                if length > trace.steps.len() + MAX_UNROLLING {
+                    return Ok(Restored { length: trace.steps.len(), loop_start: trace.loop_start });
                 }
             }
 
@@ -65,7 +66,8 @@ impl Restorer {
             for (latch, &value) in dropped.iter().zip(&outside) {
                 valuation.set(latch.now, value);
             }
-            steps.push(read(valuation));
+            read(length, valuation)?;
+            length += 1;
 
             position = if at + 1 < trace.steps.len() { Some(at + 1) } else { trace.loop_start };
             if let Some(following) = position {
@@ -75,6 +77,6 @@ impl Restorer {
                 outside = dropped.iter().map(|latch| valuation.get(aig, latch.next)).collect();
             }
         }
-        Restored { steps, loop_start: None, overshoot: None }
+        Ok(Restored { length, loop_start: None })
     }
 }

@@ -1,7 +1,8 @@
 //! Traces that are known to be runs of their model, and to break their formula.
 
-use super::run::RunChecker;
+use super::run::{Rejection, RunChecker};
 use super::timeline::Timeline;
+use crate::budget::Meter;
 use crate::model::{Formula, Logic, Model, Trace};
 
 /// A trace that has been replayed on the model. There is no other way to make one.
@@ -42,13 +43,6 @@ impl Counterexample {
     }
 }
 
-#[derive(Debug)]
-pub(crate) enum Rejection {
-    /// The trace is a run, but ends before the formula is decided.
-    TooShort,
-    Wrong(String),
-}
-
 #[derive(Default)]
 pub(crate) struct Replay {
     runs: RunChecker,
@@ -62,7 +56,7 @@ impl Replay {
 
     /// Confirms that `trace` is a run of the model.
     pub fn run(&mut self, model: &Model, trace: Trace) -> Result<Counterexample, Rejection> {
-        self.runs.check(model, &trace, &[], None, true).map_err(Rejection::Wrong)?;
+        self.runs.check(model, &trace, &[], None, true, &Meter::default())?;
         Ok(Counterexample { trace, is_whole: true, ending: Ending::Fair })
     }
 
@@ -74,10 +68,11 @@ impl Replay {
         trace: Trace,
         property: &Formula,
         ending: Ending,
+        meter: &Meter,
     ) -> Result<Counterexample, Rejection> {
         let judged: Vec<_> = self.assumptions.iter().chain([property]).map(Formula::expr).collect();
         let rests_from = if let Ending::DeadEnd(step) = ending { Some(step) } else { None };
-        self.runs.check(model, &trace, &judged, rests_from, ending == Ending::Fair).map_err(Rejection::Wrong)?;
+        self.runs.check(model, &trace, &judged, rests_from, ending == Ending::Fair, meter)?;
 
         let judge = |trace: &Trace, formula: &Formula| {
             Timeline::on_trace(trace, formula)

@@ -5,7 +5,9 @@
 mod counterexample;
 mod run;
 mod timeline;
+mod truths;
 
+pub(crate) use self::counterexample::Replay;
 pub use self::counterexample::{Counterexample, Ending};
-pub(crate) use self::counterexample::{Rejection, Replay};
+pub(crate) use self::run::Rejection;
 pub use self::timeline::Timeline;

@@ -2,9 +2,29 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::budget::{Meter, Stop};
 use crate::model::{Evaluator, Influence, Model, Trace, Value};
 use crate::syntax::ast::{Moment, Role, Section};
 use crate::syntax::{Expr, VarId};
+
+/// The moves that are remembered take at most this many words.
+const MAX_REMEMBERED: usize = 1 << 19;
+
+/// Why a trace is no evidence.
+#[derive(Debug)]
+pub(crate) enum Rejection {
+    /// The trace is a run, but ends before the formula is decided.
+    TooShort,
+    Wrong(String),
+    /// It is so long that a limit has ended its replay.
+    Stopped(Stop),
+}
+
+impl From<String> for Rejection {
+    fn from(problem: String) -> Rejection {
+        Rejection::Wrong(problem)
+    }
+}
 
 fn ensure(holds: bool, problem: impl FnOnce() -> String) -> Result<(), String> {
     if holds { Ok(()) } else { Err(problem()) }
@@ -29,14 +49,6 @@ fn obeys(model: &Model, moment: Moment, now: &[Value], next: &[Value], skip: &[V
     })
 }
 
-fn check_state(model: &Model, state: &[Value]) -> Result<(), String> {
-    ensure(state.len() == model.variables.len(), || "a step lacks variables".to_string())?;
-    for (variable, value) in model.variables.iter().zip(state) {
-        ensure(variable.domain.contains(value), || format!("`{}` is outside its type", variable.name))?;
-    }
-    obeys(model, Moment::Always, state, &[], &[])
-}
-
 fn check_move(model: &Model, now: &[Value], next: &[Value], skip: &[VarId]) -> Result<(), String> {
     for (at, variable) in model.variables.iter().enumerate() {
         ensure(variable.role != Role::Frozen || now[at] == next[at], || format!("frozen `{}` changes", variable.name))?;
@@ -46,8 +58,8 @@ fn check_move(model: &Model, now: &[Value], next: &[Value], skip: &[VarId]) -> R
 
 #[derive(Default)]
 pub(super) struct RunChecker {
-    /// Traces of one model share many steps, and each needs checking only once.
-    confirmed: FxHashSet<(Vec<Value>, Vec<Value>)>,
+    /// Traces of one model share many moves, and each needs checking only once. These are the bits of both its ends.
+    confirmed: FxHashSet<Vec<u64>>,
 }
 
 impl RunChecker {
@@ -59,34 +71,51 @@ impl RunChecker {
         judged: &[&Expr],
         rests_from: Option<usize>,
         must_be_fair: bool,
-    ) -> Result<(), String> {
-        let first = trace.steps.first().ok_or("the trace is empty")?;
-        check_state(model, first)?;
-        obeys(model, Moment::Init, first, &[], &[])?;
-        for (at, now) in trace.steps.iter().enumerate() {
+        meter: &Meter,
+    ) -> Result<(), Rejection> {
+        let steps = &trace.steps;
+        ensure(!steps.is_empty(), || "the trace is empty".to_string())?;
+        if let Some(var) = steps.stray() {
+            return Err(format!("`{}` is outside its type", model.variable(var).name).into());
+        }
+        let first = steps.state(0);
+        obeys(model, Moment::Always, &first, &[], &[])?;
+        obeys(model, Moment::Init, &first, &[], &[])?;
+
+        for at in 0..steps.len() {
+            meter.check_when_long(at, model.variables.len()).map_err(Rejection::Stopped)?;
             let Some(following) = trace.successor(at) else { break };
-            let next = &trace.steps[following];
             if rests_from.is_some_and(|first| at >= first) {
-                let same = model.state_variables().all(|var| now[var.index()] == next[var.index()]);
+                let same = model.state_variables().all(|var| steps.value(at, var) == steps.value(following, var));
                 ensure(same, || format!("step {at} leaves a dead end"))?;
-                continue;
-            }
-            let skip = if following <= at { &trace.drifting[..] } else { &[] };
-            let step = (now.clone(), next.clone());
-            if !self.confirmed.contains(&step) {
-                let checked = check_state(model, next).and_then(|()| check_move(model, now, next, skip));
-                checked.map_err(|problem| format!("after step {at}, {problem}"))?;
-                if skip.is_empty() {
-                    self.confirmed.insert(step);
-                }
+            } else {
+                self.confirm(model, trace, at, following).map_err(|problem| format!("after step {at}, {problem}"))?;
             }
         }
 
         check_drift(model, trace, judged)?;
-        match trace.loop_start {
-            Some(start) if must_be_fair => check_fairness(model, &trace.steps[start..]),
-            _ => Ok(()),
+        if must_be_fair && let Some(start) = trace.loop_start {
+            check_fairness(model, trace, start)?;
         }
+        Ok(())
+    }
+
+    /// Checks the move from one step of `trace` to another.
+    fn confirm(&mut self, model: &Model, trace: &Trace, from: usize, to: usize) -> Result<(), String> {
+        let ends = [trace.steps.row(from), trace.steps.row(to)].concat();
+        if self.confirmed.contains(&ends) {
+            return Ok(());
+        }
+
+        let skip = if to <= from { &trace.drifting[..] } else { &[] };
+        let next = trace.steps.state(to);
+        obeys(model, Moment::Always, &next, &[], &[])?;
+        check_move(model, &trace.steps.state(from), &next, skip)?;
+
+        if skip.is_empty() && self.confirmed.len() * ends.len() < MAX_REMEMBERED {
+            self.confirmed.insert(ends);
+        }
+        Ok(())
     }
 }
 
@@ -101,9 +130,11 @@ fn check_drift(model: &Model, trace: &Trace, judged: &[&Expr]) -> Result<(), Str
     ensure(trace.drifting.iter().all(|var| !cone.contains(var)), || "the loop does not close".to_string())
 }
 
-fn check_fairness(model: &Model, cycle: &[Vec<Value>]) -> Result<(), String> {
-    let recurs =
-        |condition: &Expr| cycle.iter().any(|step| Evaluator::new(model, step, &[]).truth(condition).unwrap_or(false));
+fn check_fairness(model: &Model, trace: &Trace, loop_start: usize) -> Result<(), String> {
+    let recurs = |condition: &Expr| {
+        let mut cycle = (loop_start..trace.steps.len()).filter_map(|step| Evaluator::on_trace(trace, step, 0));
+        cycle.any(|mut step| step.truth(condition).unwrap_or(false))
+    };
     let fair = model.constraints_in(Section::Justice).all(recurs)
         && model.compassion.iter().all(|(demand, answer)| !recurs(demand) || recurs(answer));
     ensure(fair, || "the loop is not fair".to_string())

@@ -7,33 +7,10 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use super::truths::{Direction, Positions, Truth, Truths};
 use crate::model::{Evaluator, Formula, Logic, Trace, Uses, step_at};
 use crate::stack::deep;
 use crate::syntax::{Edge, Expr, Modality, Op, Quantifier, Temporal};
-
-type Truth = Option<bool>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
-    Future,
-    Past,
-}
-
-fn not(a: Truth) -> Truth {
-    a.map(|truth| !truth)
-}
-
-fn and(a: Truth, b: Truth) -> Truth {
-    if a == Some(false) || b == Some(false) { Some(false) } else { a.and(b) }
-}
-
-fn or(a: Truth, b: Truth) -> Truth {
-    not(and(not(a), not(b)))
-}
-
-fn negated(values: &[Truth]) -> Vec<Truth> {
-    values.iter().copied().map(not).collect()
-}
 
 /// The truth of a formula on each step of a run. `None` stands where the run does not decide it.
 #[derive(Clone, Debug)]
@@ -99,13 +76,14 @@ impl Timeline {
                 steps.extend(start..length);
             }
         }
-        let values = Judge { atom, steps, loop_start, known: FxHashMap::default() }.along(formula)?;
-        Some(Timeline { values, loop_start })
+        let positions = Positions { length: steps.len(), loop_start };
+        let truths = Judge { atom, steps, positions, known: FxHashMap::default() }.along(formula)?;
+        Some(Timeline { values: (0..positions.length).map(|at| truths.at(at)).collect(), loop_start })
     }
 
     /// The value on any step, however late.
     pub fn at(&self, step: usize) -> Truth {
-        after(&self.values, self.loop_start, step)
+        self.values[step_at(step, self.values.len(), self.loop_start)?]
     }
 }
 
@@ -132,7 +110,7 @@ fn along_trace(trace: &Trace, length: usize, condition: &Expr) -> Option<Vec<Tru
         if reads_move && trace.step_at(at + 1).is_none() {
             values.push(at_end(trace, at, condition));
         } else {
-            values.push(Some(evaluator(trace, at, depth)?.truth(condition).ok()?));
+            values.push(Some(Evaluator::on_trace(trace, at, depth)?.truth(condition).ok()?));
         }
     }
     Some(values)
@@ -140,21 +118,10 @@ fn along_trace(trace: &Trace, length: usize, condition: &Expr) -> Option<Vec<Tru
 
 /// The truth of a condition on step `at`, if the run ended there. A part that needs no move may still decide it.
 fn at_end(trace: &Trace, at: usize, condition: &Expr) -> Truth {
-    evaluator(trace, at, edge_depth(condition))?.at_end().truth(condition).ok()
-}
-
-/// An evaluator on step `at`, which can look `depth` steps back.
-fn evaluator(trace: &Trace, at: usize, depth: usize) -> Option<Evaluator<'_>> {
-    let state = |moves: usize| trace.step_at(moves).map(|step| &trace.steps[step][..]);
-    let earlier = (at.saturating_sub(depth)..at).filter_map(state);
-    Some(Evaluator::new(&trace.signature, state(at)?, state(at + 1).unwrap_or(&[])).after(earlier))
+    Evaluator::on_trace(trace, at, edge_depth(condition))?.at_end().truth(condition).ok()
 }
 
 type Atoms<'a> = dyn Fn(&Expr) -> Option<Vec<Truth>> + 'a;
-
-fn after(values: &[Truth], loop_start: Option<usize>, step: usize) -> Truth {
-    values[step_at(step, values.len(), loop_start)?]
-}
 
 /// After this many further turns of the loop, every past operator gives the same values on each turn.
 fn turns_to_settle(formula: &Expr, period: usize) -> usize {
@@ -177,157 +144,120 @@ struct Judge<'a> {
     atom: &'a Atoms<'a>,
     /// The step of the trace at each position of its unrolling.
     steps: Vec<usize>,
-    loop_start: Option<usize>,
-    known: FxHashMap<usize, Vec<Truth>>,
+    positions: Positions,
+    /// The values of the parts that may be met again.
+    known: FxHashMap<Expr, Truths>,
 }
 
 impl Judge<'_> {
-    fn along(&mut self, formula: &Expr) -> Option<Vec<Truth>> {
-        if let Some(known) = self.known.get(&formula.address()) {
+    fn along(&mut self, formula: &Expr) -> Option<Truths> {
+        if formula.is_temporal() && !formula.is_shared() {
+            return deep(|| self.judge(formula));
+        }
+        if let Some(known) = self.known.get(formula) {
             return Some(known.clone());
         }
         let values = deep(|| self.judge(formula))?;
-        self.known.insert(formula.address(), values.clone());
+        self.known.insert(formula.clone(), values.clone());
         Some(values)
     }
 
-    fn judge(&mut self, formula: &Expr) -> Option<Vec<Truth>> {
+    fn constant(&self, truth: bool) -> Truths {
+        Truths::constant(truth, self.positions.length)
+    }
+
+    fn judge(&mut self, formula: &Expr) -> Option<Truths> {
         if !formula.is_temporal()
             && let Some(once) = (self.atom)(formula)
         {
-            return Some(self.steps.iter().map(|&step| once[step]).collect());
+            return Some(Truths::of(self.steps.iter().map(|&step| once[step])));
         }
 
-        let op = formula.op();
-        let args = formula.args().iter().map(|arg| self.along(arg)).collect::<Option<Vec<_>>>()?;
-        let pointwise = |combine: fn(Truth, Truth) -> Truth| {
-            (0..self.steps.len()).map(|at| args.iter().map(|arg| arg[at]).reduce(combine).flatten()).collect()
-        };
-        Some(match op {
-            Op::Bool(truth) => vec![Some(*truth); self.steps.len()],
-            Op::Not => negated(&args[0]),
-            Op::And => pointwise(and),
-            Op::Or => pointwise(or),
-            Op::Implies => pointwise(|a, b| or(not(a), b)),
-            Op::Xor => pointwise(|a, b| Some(a? != b?)),
-            Op::Xnor | Op::Iff => pointwise(|a, b| Some(a? == b?)),
+        // Formulas nest deeply in their last operand, so that goes first, while no other values take up memory.
+        let mut args = Vec::new();
+        for arg in formula.args().iter().rev() {
+            args.push(self.along(arg)?);
+        }
+        args.reverse();
+
+        Some(match formula.op() {
+            Op::Bool(truth) => self.constant(*truth),
+            Op::Not => args[0].not(),
+            Op::And => args.into_iter().reduce(|all, arg| all.and(&arg))?,
+            Op::Or => args.into_iter().reduce(|any, arg| any.or(&arg))?,
+            Op::Implies => args[0].not().or(&args[1]),
+            Op::Xor => args[0].xor(&args[1]),
+            Op::Xnor | Op::Iff => args[0].xor(&args[1]).not(),
             Op::Temporal(temporal) => {
-                let values = self.temporal(*temporal, &args);
-                values.into_iter().map(|value| quantified(temporal.quantifier, value)).collect()
+                // One path can prove that some path exists, or refute a claim about all; never the reverse.
+                let on_path = self.temporal(*temporal, &args);
+                match temporal.quantifier {
+                    None => on_path,
+                    Some(Quantifier::Exists) => on_path.never_false(),
+                    Some(Quantifier::All) => on_path.never_true(),
+                }
             }
-            Op::Edge(edge) if formula.is_temporal() => edge_along(*edge, &args[0]),
+            Op::Edge(edge) if formula.is_temporal() => self.edge(*edge, &args[0]),
             _ => return None,
         })
     }
 
-    /// Each position gets the value from `distance` steps later, or earlier.
-    fn shifted(&self, values: &[Truth], distance: usize, direction: Direction) -> Vec<Truth> {
-        let value = |at: usize| match direction {
-            Direction::Past => at.checked_sub(distance).map_or(Some(false), |earlier| values[earlier]),
-            Direction::Future => after(values, self.loop_start, at + distance),
-        };
-        (0..values.len()).map(value).collect()
-    }
-
     /// `goal` within fewer than `steps` steps, or `last` after exactly that many, with `hold` on the way.
     /// The steps are covered by stretches of 1, 2, 4 and so on.
-    fn within(
-        &self,
-        steps: u32,
-        direction: Direction,
-        hold: &[Truth],
-        goal: &[Truth],
-        mut last: Vec<Truth>,
-    ) -> Vec<Truth> {
+    fn within(&self, steps: u32, direction: Direction, hold: &Truths, goal: &Truths, mut last: Truths) -> Truths {
         // Whether `hold` lasts for the whole stretch, and whether `goal` is reached within it.
-        let mut kept = hold.to_vec();
-        let mut reached = goal.to_vec();
+        let mut kept = hold.clone();
+        let mut reached = goal.clone();
 
         for power in 0..u32::BITS - steps.leading_zeros() {
-            let extended = |first: &[Truth], later: &[Truth]| -> Vec<Truth> {
-                let later = self.shifted(later, 1 << power, direction);
-                (0..later.len()).map(|at| or(first[at], and(kept[at], later[at]))).collect()
-            };
+            let after_stretch = |values: &Truths| kept.and(&self.positions.shifted(values, 1 << power, direction));
             if steps >> power & 1 == 1 {
-                last = extended(&reached, &last);
+                last = reached.or(&after_stretch(&last));
             }
-            reached = extended(&reached, &reached);
-            kept = extended(&vec![Some(false); hold.len()], &kept);
+            reached = reached.or(&after_stretch(&reached));
+            kept = after_stretch(&kept);
         }
         last
     }
 
     /// `hold U goal`, or `hold S goal` if the operator looks back.
-    fn until(&self, temporal: Temporal, hold: &[Truth], goal: &[Truth]) -> Vec<Truth> {
+    fn until(&self, temporal: Temporal, hold: &Truths, goal: &Truths) -> Truths {
         let direction = if temporal.modality.is_past() { Direction::Past } else { Direction::Future };
-        let length = goal.len();
-        if let Some(window) = temporal.window {
-            let inside = self.within(window.to - window.from, direction, hold, goal, goal.to_vec());
-            return self.within(window.from, direction, hold, &vec![Some(false); length], inside);
-        }
+        let Some(window) = temporal.window else { return self.positions.until(hold, goal, direction) };
 
-        let mut values = vec![Some(false); length];
-        match (direction, self.loop_start) {
-            (Direction::Past, _) => sweep(0..length, Some(false), hold, goal, &mut values),
-            (Direction::Future, None) => sweep((0..length).rev(), None, hold, goal, &mut values),
-            (Direction::Future, Some(start)) => {
-                // A first pass around the loop finds the value at its start, which its last step needs.
-                let order = (start..length).rev().chain((0..length).rev());
-                sweep(order, Some(false), hold, goal, &mut values);
-            }
-        }
-        values
+        let inside = self.within(window.to - window.from, direction, hold, goal, goal.clone());
+        self.within(window.from, direction, hold, &self.constant(false), inside)
     }
 
-    fn temporal(&self, temporal: Temporal, args: &[Vec<Truth>]) -> Vec<Truth> {
-        let always = vec![Some(true); self.steps.len()];
+    fn yesterday(&self, values: &Truths) -> Truths {
+        self.positions.shifted(values, 1, Direction::Past)
+    }
+
+    fn temporal(&self, temporal: Temporal, args: &[Truths]) -> Truths {
+        let always = self.constant(true);
         let a = &args[0];
         let b = &args[args.len() - 1];
         match temporal.modality {
-            Modality::Next => self.shifted(a, 1, Direction::Future),
-            Modality::Yesterday => self.shifted(a, 1, Direction::Past),
-            Modality::WeakYesterday => negated(&self.shifted(&negated(a), 1, Direction::Past)),
+            Modality::Next => self.positions.shifted(a, 1, Direction::Future),
+            Modality::Yesterday => self.yesterday(a),
+            Modality::WeakYesterday => self.yesterday(&a.not()).not(),
             Modality::Eventually | Modality::Once => self.until(temporal, &always, a),
-            Modality::Always | Modality::Historically => negated(&self.until(temporal, &always, &negated(a))),
+            Modality::Always | Modality::Historically => self.until(temporal, &always, &a.not()).not(),
             Modality::Until | Modality::Since => self.until(temporal, a, b),
-            Modality::Release | Modality::Triggered => negated(&self.until(temporal, &negated(a), &negated(b))),
-            Modality::WeakUntil => {
-                let neither: Vec<Truth> = a.iter().zip(b).map(|(&a, &b)| not(or(a, b))).collect();
-                negated(&self.until(temporal, &negated(b), &neither))
-            }
+            Modality::Release | Modality::Triggered => self.until(temporal, &a.not(), &b.not()).not(),
+            Modality::WeakUntil => self.until(temporal, &b.not(), &a.or(b).not()).not(),
         }
     }
-}
 
-/// Carries `goal | hold & carried` through the positions in `order`.
-fn sweep(order: impl Iterator<Item = usize>, mut carried: Truth, hold: &[Truth], goal: &[Truth], values: &mut [Truth]) {
-    for at in order {
-        carried = or(goal[at], and(hold[at], carried));
-        values[at] = carried;
+    /// An edge of a formula with these values.
+    fn edge(&self, edge: Edge, now: &Truths) -> Truths {
+        let before = self.yesterday(now);
+        let has_step_before = self.yesterday(&self.constant(true));
+        match edge {
+            Edge::Rises => now.and(&before.not()),
+            Edge::Falls => now.not().and(&before),
+            Edge::Changes => has_step_before.and(&now.xor(&before)),
+            Edge::Prev => before.or(&now.and(&has_step_before.not())),
+        }
     }
-}
-
-/// One path can prove that some path exists, or refute a claim about all; never the reverse.
-fn quantified(quantifier: Option<Quantifier>, on_path: Truth) -> Truth {
-    match (quantifier, on_path) {
-        (None, _) | (Some(Quantifier::Exists), Some(true)) | (Some(Quantifier::All), Some(false)) => on_path,
-        (Some(_), _) => None,
-    }
-}
-
-/// An edge of a formula with these values.
-fn edge_along(edge: Edge, values: &[Truth]) -> Vec<Truth> {
-    let mut edges = Vec::with_capacity(values.len());
-    for (at, &now) in values.iter().enumerate() {
-        let before = at.checked_sub(1).map(|earlier| values[earlier]);
-        edges.push(match (edge, before) {
-            (Edge::Rises | Edge::Prev, None) => now,
-            (Edge::Falls | Edge::Changes, None) => Some(false),
-            (Edge::Rises, Some(before)) => and(now, not(before)),
-            (Edge::Falls, Some(before)) => and(not(now), before),
-            (Edge::Changes, Some(before)) => now.zip(before).map(|(now, before)| now != before),
-            (Edge::Prev, Some(before)) => before,
-        });
-    }
-    edges
 }

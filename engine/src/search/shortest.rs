@@ -13,6 +13,9 @@ use crate::stack::deep;
 
 const NOT_FINITE: Stop = Stop::Unsupported("one finite run cannot show this formula");
 
+/// The work that it takes to keep the states for one obligation. In a small space, that is most of the work.
+const OBLIGATION_WORK: u64 = 60;
+
 /// What a run still has to show.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Obligation {
@@ -95,6 +98,7 @@ impl<'a, 'e, S: Space> Shortening<'a, 'e, S> {
         if let Some(known) = self.known.get(&obligation) {
             return Ok(known.clone());
         }
+        self.budget.spend(OBLIGATION_WORK)?;
         if self.budget.work() > self.last_work {
             return Err(Stop::Effort);
         }

@@ -1,6 +1,6 @@
 //! Takes from a catalog all that an export needs. No backend looks at the catalog itself.
 
-use specpat_engine::model::without_edges;
+use specpat_engine::model::written_without_edges;
 use specpat_engine::source::{Checked, Sources, Span};
 use specpat_engine::syntax::Expr;
 
@@ -50,7 +50,8 @@ impl Input {
         // A CTL formula takes no premise, so under assumptions even a tool with CTL needs the linear reading of it.
         let needs_linear = !tool_has_ctl || (wants_ltl && !catalog.assumptions.is_empty());
         let signature = catalog.declared();
-        let plain = |form: &Expr| without_edges(&catalog.defines.expanded(form)?, signature.map(|found| &**found));
+        let plain =
+            |form: &Expr| written_without_edges(&catalog.defines.expanded(form)?, signature.map(|found| &**found));
         let expanded = |form: Option<&Expr>| -> Checked<Option<Expr>> { form.map(plain).transpose() };
 
         let items = BadInput::collect(catalog.entries().enumerate().map(|(position, entry)| {

@@ -1,6 +1,6 @@
 //! What reports say of an entry, whatever was found about it.
 
-use specpat_engine::model::{Signature, without_edges};
+use specpat_engine::model::{Signature, written_without_edges};
 use specpat_engine::source::Sources;
 use specpat_engine::syntax::Expr;
 
@@ -11,7 +11,8 @@ use crate::report::{Place, Quote, Subject};
 /// The entry as the subject of a result. `signature` has the names of its catalog, if they are known.
 pub fn subject(entry: &Entry, signature: Option<&Signature>, sources: &Sources) -> Subject {
     // An edge that plain LTL cannot write in a few cases is shown as it is.
-    let as_smv = |form: &Expr| without_edges(form, signature).unwrap_or(form.clone()).without_weak_until().to_string();
+    let as_smv =
+        |form: &Expr| written_without_edges(form, signature).unwrap_or(form.clone()).without_weak_until().to_string();
     Subject {
         id: entry.id.clone(),
         place: Some(Place::of(entry.span, sources)),

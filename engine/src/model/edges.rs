@@ -15,6 +15,10 @@ use crate::syntax::{Edge, Expr, Modality, Op};
 /// Splitting comparisons into cases may make at most this many.
 const MAX_CASES: usize = 1024;
 
+/// Written out without edges, a formula may have this many parts, or so many times as many as it had.
+const ANY_PARTS: usize = 100_000;
+const MAX_GROWTH: usize = 100;
+
 /// `formula` in plain SMV and LTL. Its names may be resolved or as written, and stay as they are.
 ///
 /// Without a signature, a name is taken for a boolean wherever it could be one.
@@ -27,6 +31,22 @@ pub fn without_edges(formula: &Expr, signature: Option<&Signature>) -> Checked<E
         _ => node,
     });
     Rewriter { signature, cases: 0, known: Default::default() }.formula(&formula)
+}
+
+/// As [`without_edges`], for a formula that is to be written out.
+///
+/// An edge reads its operand on two steps. The tree shares that, but a text doubles with each level of nesting.
+pub fn written_without_edges(formula: &Expr, signature: Option<&Signature>) -> Checked<Expr> {
+    let plain = without_edges(formula, signature)?;
+    if formula.has_edge() && written_parts(&plain) > MAX_GROWTH.saturating_mul(written_parts(formula)).max(ANY_PARTS) {
+        let error = Diagnostic::new(formula.span(), "this nests too many edges to be written out in plain LTL");
+        return Err(error.help("keep the inner edge in a variable of the model").into());
+    }
+    Ok(plain)
+}
+
+fn written_parts(expr: &Expr) -> usize {
+    expr.fold(&mut |_, operands: &[usize]| operands.iter().fold(1, |sum, &parts| usize::saturating_add(sum, parts)))
 }
 
 /// `next(expr)`, with no edge left under `next`. The next step is never the first, and the step before it is this one.
@@ -67,6 +87,15 @@ fn looking_back(before: &Expr, at_start: &Expr) -> Expr {
 /// `expr` with each `prev(e)` as plain `e`, which is what it is on the first step.
 fn at_start(expr: &Expr) -> Expr {
     expr.rewrite(&mut |node| if is_prev(&node) { node.args()[0].clone() } else { node })
+}
+
+/// A condition as it is on the first step, with no edge left.
+fn on_first_step(expr: &Expr) -> Expr {
+    expr.rewrite(&mut |node| match node.op() {
+        Op::Edge(Edge::Prev | Edge::Rises) => node.args()[0].clone(),
+        Op::Edge(Edge::Falls | Edge::Changes) => node.truth(false),
+        _ => node,
+    })
 }
 
 fn outermost_edges(expr: &Expr) -> Vec<Expr> {
@@ -174,7 +203,8 @@ impl Rewriter<'_> {
             Edge::Rises => now.and(&yesterday(&now).negated()),
             Edge::Falls => falls,
             Edge::Changes => now.and(&yesterday(&now.negated())).or(&falls),
-            Edge::Prev => looking_back(&now, &now),
+            Edge::Prev if operand.is_temporal() => looking_back(&now, &now),
+            Edge::Prev => looking_back(&now, &on_first_step(operand)),
         })
     }
 

@@ -30,7 +30,7 @@ mod value;
 pub use self::abstraction::Abstraction;
 pub use self::behaviour::{Assignment, Constraint, Model, Property};
 pub use self::builder::{ModelBuilder, SignatureBuilder};
-pub use self::edges::without_edges;
+pub use self::edges::{without_edges, written_without_edges};
 pub use self::eval::Evaluator;
 pub use self::fault::Fault;
 pub use self::formula::{Formula, Logic};

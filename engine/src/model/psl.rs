@@ -6,10 +6,12 @@ use super::names::EntryId;
 use super::resolve::{Resolved, Resolver};
 use crate::source::Diagnostic;
 use crate::stack::deep;
-use crate::syntax::{Expr, Modality, Op, Psl};
+use crate::syntax::{Expr, Modality, Op, Psl, Temporal, Window};
 
 /// Counts and replications are unrolled, so they have to stay within reason.
 const MAX_COUNT: i64 = 10_000;
+/// Repetitions that nest multiply their counts, up to this many parts.
+const MAX_SEQUENCE: usize = 100_000;
 
 fn until(strong: bool, hold: &Expr, goal: &Expr) -> Expr {
     if strong { hold.until(goal) } else { hold.temporal(None, Modality::WeakUntil, [hold.clone(), goal.clone()]) }
@@ -33,6 +35,27 @@ enum Sequence {
 impl Sequence {
     fn chain(parts: impl DoubleEndedIterator<Item = Sequence>) -> Sequence {
         parts.rev().reduce(|rest, part| Sequence::Then(part.into(), rest.into())).unwrap_or(Sequence::Empty)
+    }
+
+    /// Each copy beyond the least count is optional, and holds the rest, so the matches share their common start.
+    fn repeated(&self, counts: RangeInclusive<i64>) -> Sequence {
+        if counts.is_empty() {
+            return Sequence::Any(Vec::new());
+        }
+        let mut optional = None;
+        for _ in *counts.start()..*counts.end() {
+            let more = Sequence::chain([self.clone()].into_iter().chain(optional));
+            optional = Some(Sequence::Any(vec![Sequence::Empty, more]));
+        }
+        Sequence::chain((0..*counts.start()).map(|_| self.clone()).chain(optional))
+    }
+
+    fn size(&self) -> usize {
+        deep(|| match self {
+            Sequence::Empty | Sequence::Step(_) | Sequence::Run(_) => 1,
+            Sequence::Then(first, second) | Sequence::Fuse(first, second) => first.size() + second.size(),
+            Sequence::Any(options) => options.iter().map(Sequence::size).sum(),
+        })
     }
 
     fn may_be_empty(&self) -> bool {
@@ -128,13 +151,25 @@ fn both(first: &Sequence, second: &Sequence, same_length: bool, written: &Expr) 
     Some(Sequence::Any(options))
 }
 
-/// `body` on the `count`th step from now, or on the `count`th step where `event` holds.
-fn delayed(body: &Expr, count: i64, event: Option<&Expr>, strong: bool) -> Expr {
-    let Some(event) = event else {
-        return (0..count).fold(body.clone(), |later, _| later.next());
-    };
+/// `body` on each of the steps that `counts` has, or with `junction` on one of them.
+fn on_steps(body: &Expr, counts: RangeInclusive<i64>, junction: &Op) -> Expr {
+    let window = Window { from: *counts.start() as u32, to: *counts.end() as u32 };
+    if window.from == window.to && window.to <= 1 {
+        return if window.to == 0 { body.clone() } else { body.next() };
+    }
+    let modality = if *junction == Op::Or { Modality::Eventually } else { Modality::Always };
+    body.beside(Op::Temporal(Temporal { quantifier: None, modality, window: Some(window) }), [body.clone()])
+}
+
+/// As [`on_steps`], counting from 1 only the steps where `event` holds.
+fn on_events(body: &Expr, counts: RangeInclusive<i64>, junction: &Op, event: &Expr, strong: bool) -> Expr {
     let at_event = |then: &Expr| until(strong, &event.negated(), &event.and(then));
-    (1..count).fold(at_event(body), |later, _| at_event(&later.next()))
+    let mut formula = at_event(body);
+    for count in (1..*counts.end()).rev() {
+        let later = formula.next();
+        formula = at_event(&if counts.contains(&count) { body.binary(junction.clone(), &later) } else { later });
+    }
+    formula
 }
 
 impl Resolver<'_> {
@@ -169,7 +204,11 @@ impl Resolver<'_> {
 
                 let strong = spelling.ends_with('!');
                 let junction = if spelling.trim_end_matches('!').ends_with("_e") { Op::Or } else { Op::And };
-                Ok(written.beside(junction, counts.map(|count| delayed(&body, count, event.as_ref(), strong))))
+                Ok(match event {
+                    _ if counts.is_empty() => written.truth(junction == Op::And),
+                    Some(event) => on_events(&body, counts, &junction, &event, strong),
+                    None => on_steps(&body, counts, &junction),
+                })
             }
             Psl::Replicate { all } => {
                 let copies = self.replicated(args, scope)?;
@@ -244,8 +283,12 @@ impl Resolver<'_> {
             Op::Psl(Psl::Both { same_length }) => both(&part(0)?, &part(1)?, same_length, written),
             Op::Psl(Psl::Repeat { at_least_once }) => match (part(0)?, args.get(1)) {
                 (body, Some(count)) => {
-                    let copies = |count| Sequence::chain((0..count).map(|_| body.clone()));
-                    Some(Sequence::Any(self.counts(count, scope)?.map(copies).collect()))
+                    let counts = self.counts(count, scope)?;
+                    if body.size().saturating_mul(*counts.end() as usize) > MAX_SEQUENCE {
+                        let message = format!("written out, this sequence has more than {MAX_SEQUENCE} parts");
+                        return self.fail(Diagnostic::new(written.span(), message));
+                    }
+                    Some(body.repeated(counts))
                 }
                 (Sequence::Step(step), None) if at_least_once => Some(Sequence::Run(step)),
                 (Sequence::Step(step), None) => Some(Sequence::Any(vec![Sequence::Empty, Sequence::Run(step)])),

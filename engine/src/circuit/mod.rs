@@ -1,6 +1,7 @@
 //! The bit-level form of a model and of the questions about it. Every search works on this alone.
 
 mod aig;
+pub mod chain;
 mod formula;
 mod machine;
 mod rewrite;

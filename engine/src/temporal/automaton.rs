@@ -12,8 +12,9 @@ use super::tableau::{Obligations, Tableau};
 use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId, Tree, TreeId};
 use crate::stack::deep;
 
-/// A formula that takes more steps than this to expand is left to a monitor.
+/// A formula that takes more steps than this to expand, and so many for each of its parts, is left to a monitor.
 const MAX_WORK: usize = 4000;
+const WORK_PER_PART: usize = 12;
 
 /// A state with a bounded operator, which stands for as many states as that has steps.
 struct Clock {
@@ -53,7 +54,8 @@ pub fn as_tree(aig: &mut Aig, formulas: &mut Formulas, path: PathId) -> Option<T
         return Some(formulas.tree(aig, Tree::Or(a, b)));
     }
 
-    let tableau = Tableau { aig, formulas, allowance: MAX_WORK };
+    let allowance = MAX_WORK + WORK_PER_PART * formulas.subpaths(path).len();
+    let tableau = Tableau { aig, formulas, allowance };
     let initial = tableau.essential([path].into());
     Builder { tableau, states: FxHashMap::default() }.state(initial)
 }

@@ -1,5 +1,7 @@
 //! Lowers LTL and CTL to a few operators over literals. The plain past becomes latches.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::observers::Observers;
@@ -75,6 +77,8 @@ pub struct Lowering<'a> {
     /// The nodes lowered so far, by address.
     paths: FxHashMap<usize, Polarities>,
     trees: FxHashMap<usize, TreeId>,
+    /// For each weak until, the conditions that end its wait. Once true, it stays so until one of them holds.
+    ends: FxHashMap<PathId, BTreeSet<Lit>>,
 }
 
 impl<'a> Lowering<'a> {
@@ -84,7 +88,15 @@ impl<'a> Lowering<'a> {
         observers: &'a mut Observers,
         condition: &'a mut dyn FnMut(&mut Aig, &Expr) -> Lit,
     ) -> Self {
-        Lowering { aig, formulas, observers, condition, paths: FxHashMap::default(), trees: FxHashMap::default() }
+        Lowering {
+            aig,
+            formulas,
+            observers,
+            condition,
+            paths: FxHashMap::default(),
+            trees: FxHashMap::default(),
+            ends: FxHashMap::default(),
+        }
     }
 
     fn add(&mut self, path: Path) -> PathId {
@@ -142,6 +154,33 @@ impl<'a> Lowering<'a> {
         [self.add(Path::Since(hold[0], goal[0])), self.add(Path::Triggered(hold[1], goal[1]))]
     }
 
+    /// `hold W goal` fails by `!goal U (!hold & !goal)`. Where `goal` is another such wait, it is false up to there as
+    /// long as nothing ends that wait, which is a plain condition. So a nest of them is a chain, and not a tree.
+    fn weak_until(&mut self, temporal: Temporal, hold: Polarities, goal: Polarities) -> Polarities {
+        let neither = self.and(not(hold), not(goal));
+        let Some(ends) = self.ends_of(goal[0]) else { return not(self.until(temporal, not(goal), neither)) };
+
+        let has_ended = self.aig.any(ends.iter().copied());
+        let goes_on = self.atom(!has_ended);
+        let whole = not(self.until(temporal, goes_on, neither));
+        self.ends.insert(whole[0], ends);
+        whole
+    }
+
+    /// Conditions that each imply `id`, and until one of which `id` stays true once it is.
+    fn ends_of(&self, id: PathId) -> Option<BTreeSet<Lit>> {
+        match self.formulas[id] {
+            Path::Atom(lit) => Some([lit].into()),
+            Path::Release(never, _) if self.formulas.path_atom(never) == Some(Lit::FALSE) => Some([Lit::FALSE].into()),
+            Path::Or(first, rest) if let Some(lit) = self.formulas.path_atom(first) => {
+                let mut ends = self.ends_of(rest)?;
+                ends.insert(lit);
+                Some(ends)
+            }
+            _ => self.ends.get(&id).cloned(),
+        }
+    }
+
     fn bounded_until(
         &mut self,
         direction: Direction,
@@ -193,10 +232,7 @@ impl<'a> Lowering<'a> {
                 Modality::Always | Modality::Historically => not(self.until(temporal, truth, not(a))),
                 Modality::Until | Modality::Since => self.until(temporal, a, b),
                 Modality::Release | Modality::Triggered => not(self.until(temporal, not(a), not(b))),
-                Modality::WeakUntil => {
-                    let neither = self.and(not(a), not(b));
-                    not(self.until(temporal, not(b), neither))
-                }
+                Modality::WeakUntil => self.weak_until(temporal, a, b),
             },
             Operator::Not => not(a),
             Operator::And => args.into_iter().fold(truth, |so_far, arg| self.and(so_far, arg)),

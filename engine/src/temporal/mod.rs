@@ -2,6 +2,7 @@
 
 mod automaton;
 mod buchi;
+mod counter;
 mod linear;
 mod lower;
 mod monitor;

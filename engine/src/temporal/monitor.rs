@@ -8,6 +8,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::counter::Counter;
+use crate::circuit::chain::Chain;
 use crate::circuit::{Aig, Countdown, Formulas, Latch, LeafKind, Lit, Path, PathId, System, vector};
 
 #[derive(Clone, Debug)]
@@ -156,10 +158,9 @@ impl Builder<'_> {
     /// Counts the steps since the one demand that implies all the others: for a deadline the oldest, else the newest.
     fn count(&mut self, Countdown { stay, exit, last, steps }: Countdown<PathId>, demand: Lit) {
         let pending = Latch::single(self.aig, false);
-        let register = self.aig.add_register();
-        let counter: Vec<Latch> = (0..=steps.ilog2()).map(|bit| Latch::new(self.aig, register, bit)).collect();
+        let counter = Counter::up_to(self.aig, steps);
         let goes_on = if last == exit { Lit::TRUE } else { !demand };
-        let elapsed: Vec<Lit> = counter.iter().map(|latch| self.aig.and(latch.now, goes_on)).collect();
+        let elapsed = counter.value_if(self.aig, goes_on);
 
         let demand = self.aig.or(demand, pending.now);
         let has_time = vector::below(self.aig, &elapsed, steps.into());
@@ -169,12 +170,43 @@ impl Builder<'_> {
         let waiting = self.unless(exit, running);
         self.demand(stay, waiting);
         self.carry(pending, waiting);
+        self.monitor.system.latches.extend(counter.counting(self.aig, &elapsed, Lit::TRUE, waiting));
+    }
 
-        let later = vector::add(self.aig, &elapsed, &vector::constant(0, elapsed.len()), Lit::TRUE);
-        for (latch, bit) in counter.into_iter().zip(later) {
-            let step = Some(self.aig.and(bit, waiting));
-            self.monitor.system.latches.push(Latch { init: Some(Lit::FALSE), step, ..latch });
+    /// Counts the links that the strictest demand has passed: of untils the newest, and of releases the oldest.
+    fn follow(&mut self, chain: &Chain, demand: Lit, starts: bool) {
+        let Chain { is_strong, stay, passes: [even, odd], rest, .. } = *chain;
+        let last_link = chain.links.len() as u32 - 1;
+        let pending = Latch::single(self.aig, starts);
+        let counter = Counter::up_to(self.aig, last_link);
+        let passed = counter.value_if(self.aig, if is_strong { !demand } else { Lit::TRUE });
+
+        // A step on which both conditions hold passes every link.
+        let demand = self.aig.or(demand, pending.now);
+        let passes = self.aig.mux(passed[0], odd, even);
+        let is_last = !vector::below(self.aig, &passed, last_link.into());
+        let passes_last = self.aig.and(passes, is_last);
+        let passes_all = self.aig.and(even, odd);
+        let is_through = self.aig.or(passes_last, passes_all);
+        let mut waiting = self.aig.and(demand, !is_through);
+
+        self.repeated.insert(rest);
+        if is_strong {
+            // New demands may keep the count from ever ending. Each is met if both conditions and the rest recur.
+            self.require(waiting, stay);
+            self.demand(rest, demand);
+            for condition in [even, odd] {
+                let gets_on = self.aig.implies(waiting, condition);
+                self.monitor.system.justice.push(gets_on);
+            }
+        } else {
+            let hands_over = self.aig.and(demand, is_through);
+            self.demand(rest, hands_over);
+            waiting = self.aig.and(waiting, stay);
+            self.monitor.always_finishes = false;
         }
+        self.carry(pending, waiting);
+        self.monitor.system.latches.extend(counter.counting(self.aig, &passed, passes, waiting));
     }
 
     /// Demands for exact moments do not imply each other, so each takes a latch of its own on every step.
@@ -203,6 +235,9 @@ impl Builder<'_> {
 
     /// Meets `demand` for `id` by demands on its operands. With `starts`, it is also demanded on the first step.
     fn pass_on(&mut self, id: PathId, demand: Lit, starts: bool) {
+        if let Some(chain) = Chain::at(self.formulas, id) {
+            return self.follow(&chain, demand, starts);
+        }
         match self.formulas[id] {
             Path::Atom(lit) => self.require(demand, lit),
             Path::And(a, b) => {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId};
+use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId, chain};
 use crate::stack::deep;
 
 /// How many gates of one condition are opened to find its consequences.
@@ -101,6 +101,10 @@ impl Tableau<'_> {
         for &id in &all {
             if let Path::Release(_, hold) = self.formulas[id] {
                 self.conjuncts(hold, &mut implied);
+                // A release that has handed over to the next of its chain has nothing more to ask.
+                if chain::link(self.formulas, id).is_some_and(|(_, next)| all.contains(&next)) {
+                    implied.insert(id);
+                }
             }
         }
         &all - &implied

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::circuit::chain::Chain;
 use crate::circuit::{Aig, Countdown, Formulas, Latch, Lit, Path, PathId};
 use crate::stack::deep;
 
@@ -129,8 +130,16 @@ impl<'a> Lasso<'a> {
             return known.clone();
         }
 
-        let path = self.formulas[id];
         let shape = self.shape;
+        if let Some(chain) = Chain::at(self.formulas, id) {
+            // A run that passes more links than it has steps goes round its loop for them, and can do so forever.
+            let spare_pairs = chain.links.len().saturating_sub(shape.len() + 3) / 2;
+            if spare_pairs > 0 {
+                return self.path(chain.links[2 * spare_pairs]);
+            }
+        }
+
+        let path = self.formulas[id];
         let (args, repeats): (Vec<Column>, Vec<Lit>) =
             deep(|| path.operands().map(|operand| self.path(operand)).unzip());
         let mut repeats = self.aig.all(repeats);

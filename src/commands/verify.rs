@@ -14,10 +14,10 @@ use super::workspace::{BRIEF_EFFORT, Workspace, not_encoded, unless_invalid};
 use super::{restated, vacuity};
 use crate::catalog::{self, Catalog, Deadlocks, Selection};
 use crate::input::BadInput;
-use crate::report::{Problem, Report, Run, Shard, Verdict, Verified};
+use crate::report::{Problem, Report, Shard, Verdict, Verified};
 use crate::spec::{Requirement, Spec};
 use crate::words::evidence::{self, Evidence};
-use crate::words::health::{BESIDE_AN_IMPASSE, HealthReport, impasse, left_waiting, why_it_counts};
+use crate::words::health::{BESIDE_AN_IMPASSE, HealthReport, doubted, impasse, why_it_counts};
 use crate::words::subject::{quote, subject};
 
 /// The requirements that are checked at a time, which bounds the memory that their raw traces take.
@@ -129,7 +129,7 @@ impl<'a> Verification<'a> {
                 report_health(faults, deadlocks, &spec);
 
                 for batch in results.chunks_mut(BATCH) {
-                    judge(&mut checker, &queries, &health, batch, how.cross_check);
+                    judge(&mut checker, &queries, &spec, &health, batch, how.cross_check);
                 }
                 note_impasse(&mut checker, &file, &workspace.options, &mut results, report);
                 restated::judge(checker.model(), &spec, &mut results, workspace);
@@ -221,6 +221,7 @@ fn note_impasse(
 fn judge(
     checker: &mut Checker,
     queries: &ByFormula<Query>,
+    spec: &Spec,
     health: &Health,
     batch: &mut [(&Requirement, Verified)],
     cross_check: bool,
@@ -234,26 +235,24 @@ fn judge(
     }
     evidence::name_influences(checker.model(), batch);
     vacuity::judge(checker, queries, health, batch);
-    doubt_what_is_left_waiting(checker, queries, batch);
+    doubt(checker, queries, spec, batch);
 }
 
-fn doubt_what_is_left_waiting(
-    checker: &mut Checker,
-    queries: &ByFormula<Query>,
-    batch: &mut [(&Requirement, Verified)],
-) {
+/// Leaves undecided what may hold only because the assumptions demand something of the design.
+fn doubt(checker: &mut Checker, queries: &ByFormula<Query>, spec: &Spec, batch: &mut [(&Requirement, Verified)]) {
     let holding: Vec<_> = batch.iter_mut().filter(|(_, result)| result.verdict == Some(Verdict::Holds)).collect();
     let demands = holding.iter().flat_map(|(requirement, _)| requirement.demands());
-    let runs = checker.left_waiting(demands.map(|demand| &queries[demand]));
+    let doubts = checker.doubts(demands.map(|demand| &queries[demand]));
 
     for (requirement, result) in holding {
         for demand in requirement.demands() {
-            match &runs[demand] {
+            match &doubts[demand] {
                 Ok(None) => {}
-                Ok(Some(run)) => {
+                Ok(Some(doubt)) => {
+                    let Evidence { run, reason } = doubted(doubt, demand, requirement, spec);
                     result.verdict = None;
-                    result.reason = Some(left_waiting(run.trace()));
-                    result.trace = Some(Run::new(run.trace()));
+                    result.reason = reason;
+                    result.trace = Some(run);
                 }
                 Err(stop) => result.give_up(stop),
             }

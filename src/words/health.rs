@@ -1,11 +1,13 @@
 //! Words the faults of a model that would make requirements hold for the wrong reason.
 
-use specpat_engine::model::{Model, Trace};
+use specpat_engine::model::{Formula, Model, Trace};
 use specpat_engine::source::{Sources, Span};
 use specpat_engine::syntax::ast::Role;
-use specpat_engine::{Ending, Health, Stop};
+use specpat_engine::{Doubt, Ending, Health, Stop};
 
+use super::evidence::{Evidence, failure};
 use crate::report::{Finding, Problem, ProblemKind, Quote, Report, Run};
+use crate::spec::{Requirement, Spec};
 
 /// A sentence gives the values of at most this many variables.
 const MAX_VALUES: usize = 12;
@@ -145,15 +147,31 @@ pub fn impasse(run: &Trace, file: &str) -> String {
     )
 }
 
-/// The reason for a requirement that is not yet met at the end of such a `run`.
-pub fn left_waiting(run: &Trace) -> String {
-    format!(
-        "It still waits at step {} of this run ({}), and the design need never meet it from there. \
-         Every way on breaks an assumption, so the assumptions may be hiding a fault. \
-         Repair the design, or assume only what the environment can keep to whatever the design does.",
-        run.steps.len() - 1,
-        last_state(run)
-    )
+/// Why it is in doubt that `formula`, a demand of `requirement`, holds.
+pub fn doubted(doubt: &Doubt, formula: &Formula, requirement: &Requirement, spec: &Spec) -> Evidence {
+    const ADVICE: &str = "Repair the design, or assume only what the environment can keep to whatever the design does.";
+    match doubt {
+        Doubt::Waiting(found) => {
+            let reason = format!(
+                "At step {} it still waits ({}), and every way on breaks an assumption. The design need never meet it \
+                 from there, so the assumptions may be hiding a fault. {ADVICE}",
+                found.trace().steps.len() - 1,
+                last_state(found.trace())
+            );
+            Evidence { run: Run::new(found.trace()).captioned("This run leads there:"), reason: Some(reason) }
+        }
+        Doubt::Clash { assumptions, run } => {
+            let ids: Vec<&str> = assumptions.iter().map(|&at| spec.assumptions()[at].entry().id.as_str()).collect();
+            let Evidence { run, reason } = failure(run, formula, Some(requirement));
+            let reason = format!(
+                "The design can leave the environment no way to keep all that is assumed in {}, and only that keeps \
+                 it from failing. {}{ADVICE}",
+                ids.join(", "),
+                reason.map_or(String::new(), |reason| format!("{reason} "))
+            );
+            Evidence { run: run.captioned("This run would break it:"), reason: Some(reason) }
+        }
+    }
 }
 
 fn last_state(run: &Trace) -> String {

@@ -148,14 +148,14 @@ fn both_forms_of_a_raw_entry_must_hold() {
 }
 
 #[test]
-fn ctl_under_assumptions_is_judged_or_unknown_but_never_guessed() {
+fn ctl_is_judged_under_assumptions() {
     let requirements = "requirements:\n  - {id: A, ctl: EF door = open}\n  - {id: B, ctl: AG AF door = open}\n";
     let verdicts = |assumption: &str| {
         verify(DOOR, &format!("assume:\n  - {{id: E, ltl: {assumption}}}\n{requirements}")).each("verdict")
     };
     assert_eq!(verdicts("G !call"), ["fails", "fails"]);
     assert_eq!(verdicts("G F (call & door = closed)"), ["holds", "holds"]);
-    assert_eq!(verdicts("F G call"), ["unknown", "holds"]);
+    assert_eq!(verdicts("F G call"), ["holds", "holds"]);
 }
 
 #[test]

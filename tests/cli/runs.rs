@@ -113,44 +113,105 @@ fn a_run_that_cannot_go_on_unbroken_breaks_ctl_too_and_gets_a_note() {
     assert!(note.contains("At step 2") && note.contains("st = crash"), "{note}");
 }
 
-/// A client that holds its request until it is answered, and never for long. A crash leaves it no way to do both.
-const IMPATIENT: &str = "assume:
-    - {id: HOLDS, ltl: G (req & !ack -> X req)}
-    - {id: BRIEF, pattern: duration, condition: req, at_most: 4}\n";
+/// Ways to assume that a client holds its request until it is answered, and yet not for long.
+const IMPATIENT: [&str; 6] = [
+    "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, pattern: duration, condition: req, at_most: 4}]",
+    "[{id: DROP, pattern: duration, condition: req, at_most: 4}, {id: HOLD, ltl: G (req -> (req U ack) | G req)}]",
+    "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, ltl: G F !req}]",
+    "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, pattern: response, trigger: req, response: '!req'}]",
+    "[{id: DROP, ltl: G ((req & !ack -> X req) & F !req)}]",
+    "[{id: DROP, ltl: 'G (req & !ack -> X req) & G F [0, 4] !req'}]",
+];
+
+/// The model with `req` as a free variable, and as an input.
+fn with_either_request(model: &str) -> [String; 2] {
+    [model.to_string(), model.replace("VAR req : boolean;", "IVAR req : boolean; VAR")]
+}
+
+const ANSWERED: &str = "requirements:
+    - {id: A, pattern: response, trigger: st = busy, response: ack}
+    - {id: B, pattern: response, trigger: st = busy, response: ack, within: 9}
+    - {id: C, pattern: response, trigger: st = busy, response: st = idle, within: [2, 9]}
+    - {id: D, pattern: recurrence, condition: st = idle}
+    - {id: E, ctl: AG (st = busy -> AF ack)}";
 
 #[test]
-fn what_is_left_waiting_at_an_impasse_does_not_hold() {
-    let requirements = "requirements:
-        - {id: A, pattern: response, trigger: st = busy, response: ack}
-        - {id: B, pattern: response, trigger: st = busy, response: ack, within: 9}
-        - {id: C, pattern: response, trigger: st = busy, response: st = idle, within: [2, 9]}
-        - {id: D, pattern: recurrence, condition: st = idle}
-        - {id: E, ctl: AG EF st = idle}
-        - {id: F, ctl: AG (st = busy -> AF ack)}
-        - {id: G, ltl: G F H st != crash}
-        - {id: H, ctl: EF AG st != crash}";
-    for declaration in ["VAR req", "IVAR req"] {
-        let model = SERVER.replace("VAR req : boolean;", &format!("{declaration} : boolean; VAR"));
-        let output = verify(&model, &format!("{IMPATIENT}{requirements}"));
+fn assumptions_that_clash_hide_no_server_that_stops_answering() {
+    for fault in ["{done, crash}", "{done, busy}"] {
+        for model in with_either_request(&SERVER.replace("{done, crash};", &format!("{fault};"))) {
+            for assumptions in IMPATIENT {
+                let output = verify(&model, &format!("assume: {assumptions}\n{ANSWERED}"));
+                let case = format!("{model}{assumptions}: {}", output.stdout);
 
-        assert_eq!((output.code, output.each("verdict")), (3, vec![json!("unknown"); 8]), "{}", output.stdout);
-        for trace in output.each("trace") {
-            assert_eq!(column(&trace, "st").last().unwrap(), "crash");
+                assert!(!output.each("verdict").contains(&json!("holds")), "{case}");
+                if output.verdict_of("A") == "unknown" {
+                    assert!(output.each("reason")[0].as_str().unwrap().contains("DROP"), "{case}");
+                }
+            }
         }
     }
 }
 
 #[test]
-fn what_is_met_before_an_impasse_or_despite_it_holds() {
-    let requirements = "requirements:
-        - {id: A, pattern: response, trigger: st = done, response: st = idle}
-        - {id: B, pattern: response, trigger: st = busy, response: st != busy, within: 3}
-        - {id: C, pattern: possible, from: st = busy, condition: ack}
-        - {id: D, pattern: possible, condition: ack}
-        - {id: E, pattern: precedence, cause: st = busy, effect: ack}";
-    let output = verify(SERVER, &format!("{IMPATIENT}{requirements}"));
+fn assumptions_that_can_clash_leave_a_sound_server_its_passes() {
+    let more = "
+    - {id: F, pattern: possible, from: TRUE, condition: st = busy}
+    - {id: G, pattern: absence, condition: st = crash}";
+    for model in with_either_request(&SERVER.replace("{done, crash};", "done;")) {
+        for assumptions in IMPATIENT {
+            let output = verify(&model, &format!("assume: {assumptions}\n{ANSWERED}{more}"));
+            assert_eq!(output.code, 0, "{model}{assumptions}: {}", output.stdout);
+        }
+    }
+}
 
-    assert_eq!(output.code, 0, "{}", output.stdout);
+#[test]
+fn a_clash_hides_no_failure_that_comes_whichever_assumption_gives_way() {
+    let model = format!("{SERVER}VAR t : 0..7; ASSIGN init(t) := 0; next(t) := st = crash & t < 7 ? t + 1 : t;");
+    let requirements = "requirements:
+        - {id: A, pattern: absence, condition: t = 7}
+        - {id: B, ltl: G (st = crash & req -> X req)}
+        - {id: C, ltl: G (st = busy -> req)}";
+    for hold in ["X req", "next(req)"] {
+        let assumptions = IMPATIENT[0].replace("X req", hold);
+        let output = verify(&model, &format!("assume: {assumptions}\n{requirements}"));
+
+        assert_eq!(output.each("verdict"), ["unknown", "vacuous", "holds"], "{}", output.stdout);
+        assert_eq!(column(&output.each("trace")[0], "t").last().unwrap(), 7);
+    }
+}
+
+#[test]
+fn what_is_left_waiting_at_an_impasse_does_not_hold() {
+    let assume = "assume: [{id: E0, ltl: 'G (st = busy -> F [0, 3] st = done)'}]";
+    let undecided = "
+    - {id: F, ctl: AG EF st = idle}
+    - {id: G, ltl: G F H st != crash}
+    - {id: H, ctl: EF AG st != crash}";
+    let met = "
+    - {id: I, pattern: response, trigger: st = done, response: st = idle}
+    - {id: K, pattern: possible, from: st = busy, condition: ack}
+    - {id: L, pattern: possible, from: TRUE, condition: st = idle | st = crash}";
+    let output = verify(SERVER, &format!("{assume}\n{ANSWERED}{undecided}{met}"));
+
+    for id in ["A", "B", "C", "D", "E", "F", "G", "H"] {
+        assert_eq!(output.verdict_of(id), "unknown", "{id}: {}", output.stdout);
+        assert_eq!(column(&result_of(&output.json(), id)["trace"], "st").last().unwrap(), "crash");
+    }
+    for id in ["I", "K", "L"] {
+        assert_eq!(output.verdict_of(id), "holds", "{id}: {}", output.stdout);
+    }
+}
+
+#[test]
+fn possible_is_decided_beside_an_assumption_that_is_settled_late() {
+    let catalog = "assume: [{id: E, ltl: F G !req}]\nrequirements:
+        - {id: A, pattern: possible, condition: ack}
+        - {id: B, pattern: possible, from: st = done, condition: st = idle}
+        - {id: C, pattern: possible, condition: st = crash & ack}
+        - {id: D, pattern: possible, from: st = crash, condition: ack}";
+
+    assert_eq!(verify(SERVER, catalog).each("verdict"), ["holds", "holds", "fails", "unknown"]);
 }
 
 #[test]

@@ -7,15 +7,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::circuit::Circuit;
 use super::faults;
+use super::guesses::{Branching, GUESSED, branching};
 use super::health::{Examination, Health};
+use super::lenient::Lenient;
 use super::options::{Budget, Method, Options};
 use super::query::{ByFormula, Error, Lowered, Query, Verdict};
 use super::race::EngineStatistics;
 use super::runs::dead_ends;
-use super::searcher::{Searcher, run_of, wrong_question};
+use super::searcher::{Searcher, wrong_question};
 use super::semantics::{OWN, RunSets, RunsId};
 use super::step::Stepper;
-use super::waiting;
 use crate::budget::{Searched, Stop};
 use crate::circuit::{BitTrace, LeafKind};
 use crate::model::{Formula, Logic, Model, Value};
@@ -40,19 +41,26 @@ pub struct Reachable {
 /// Its methods may be called in any order, and give the same answers. What one search learns speeds up the next.
 pub struct Checker {
     id: u64,
-    runs: RunSets,
-    budget: Budget,
-    method: Method,
+    pub(super) runs: RunSets,
+    pub(super) lenient: Lenient,
+    pub(super) budget: Budget,
+    pub(super) method: Method,
     replay: Replay,
 }
 
 /// What the engines say about one query.
 #[derive(Clone)]
-struct Found {
-    answer: Answer,
+pub(super) struct Found {
+    pub answer: Answer,
     engine: Engine,
     /// The runs that the answer is about.
     runs: RunsId,
+}
+
+impl Found {
+    pub fn is_no(&self) -> bool {
+        matches!(self.answer, Answer::No)
+    }
 }
 
 impl Checker {
@@ -81,6 +89,7 @@ impl Checker {
                 assumptions,
                 method.complete_engine(),
             ),
+            lenient: Lenient::default(),
             budget,
             method,
             replay: Replay::assuming(semantics.assumptions),
@@ -168,37 +177,6 @@ impl Checker {
         health
     }
 
-    /// A shortest run to an impasse: it has broken no assumption, though every way on from it will. Only
-    /// [`DeadEnds::Repeat`](crate::DeadEnds::Repeat) has such runs, and judges them only as far as they go.
-    pub fn impasse(&mut self, budget: &Budget) -> Searched<Option<Counterexample>> {
-        let found = self.runs.impasse(budget);
-        self.runs.forget_what_is_undecided();
-        found
-    }
-
-    /// For each query, a run to an [impasse](Checker::impasse) at which it still waits for something that the model
-    /// need not bring, if there is one. The query may then hold only because no run that counts goes on from there.
-    pub fn left_waiting<'a>(
-        &mut self,
-        queries: impl IntoIterator<Item = &'a Query>,
-    ) -> ByFormula<Searched<Option<Counterexample>>> {
-        let queries: Vec<&Query> = queries.into_iter().collect();
-        let mut found: FxHashMap<_, _> = queries.iter().map(|query| (&query.formula, Ok(None))).collect();
-
-        if self.runs.finite(&self.budget) != Ok(None) {
-            let mut waiting = Vec::new();
-            for &query in &queries {
-                let lowered = self.lowered(query);
-                let Circuit { aig, formulas, .. } = &mut self.runs.searcher.circuit;
-                if waiting::can_wait(aig, formulas, lowered) {
-                    waiting.push(query);
-                }
-            }
-            found.extend(self.ask_at_impasses(&waiting));
-        }
-        queries.iter().map(|query| (query.formula.clone(), found[&query.formula].clone())).collect()
-    }
-
     /// Counts the reachable states of the model as it is written, whatever the assumptions say.
     pub fn reachable(&mut self, diameter: bool) -> Searched<Reachable> {
         let latches = self.runs.searcher.circuit.simplified.latches.len();
@@ -242,7 +220,7 @@ impl Checker {
 
         let (searcher, runs) = self.runs.get(runs);
         let lowered = runs.adapted(&mut searcher.circuit, lowered).expect("every query is asked of infinite runs");
-        let task = searcher.planner(runs).plan([lowered], Evidence::Prefix).remove(0)?;
+        let task = searcher.planner(runs).plan([lowered], Evidence::Prefix).remove(0);
         search::aiger(searcher.context(), &task)
     }
 
@@ -274,7 +252,7 @@ impl Checker {
         order
     }
 
-    fn lowered(&self, query: &Query) -> Lowered {
+    pub(super) fn lowered(&self, query: &Query) -> Lowered {
         assert_eq!(query.checker, self.id, "this query was prepared by another checker");
         query.lowered
     }
@@ -343,7 +321,7 @@ impl Checker {
     }
 
     /// The answers on one set of runs. A query that plainly none of them breaks is left out.
-    fn ask<'a>(
+    pub(super) fn ask<'a>(
         &mut self,
         id: RunsId,
         queries: &[&'a Query],
@@ -364,43 +342,25 @@ impl Checker {
                     }
                 }
             }
-            asked.extend(runs.adapted(&mut searcher.circuit, lowered).map(|adapted| (&query.formula, adapted)));
+            let Some(adapted) = runs.adapted(&mut searcher.circuit, lowered) else { continue };
+            let branching =
+                if runs.are_guessed { branching(&searcher.circuit.formulas, adapted) } else { Branching::Exact };
+            if branching == Branching::Unreliable {
+                answers.insert(&query.formula, Err(GUESSED));
+            } else {
+                asked.push((&query.formula, adapted, branching));
+            }
         }
 
         let (searcher, runs) = self.runs.get(id);
-        let tasks = searcher.planner(runs).plan(asked.iter().map(|&(_, lowered)| lowered), evidence);
-        for ((formula, _), answer) in asked.into_iter().zip(searcher.run(tasks, engine, &self.budget)) {
+        let tasks = searcher.planner(runs).plan(asked.iter().map(|&(_, lowered, _)| lowered), evidence);
+        for ((formula, _, branching), mut answer) in asked.into_iter().zip(searcher.run(tasks, engine, &self.budget)) {
+            if branching == Branching::MayFailInVain && matches!(answer, Ok((Answer::Yes(_), _))) {
+                answer = Err(GUESSED);
+            }
             answers.insert(formula, answer.map(|(answer, engine)| Found { answer, engine, runs: id }));
         }
         answers
-    }
-
-    fn ask_at_impasses<'a>(&mut self, queries: &[&'a Query]) -> Vec<(&'a Formula, Searched<Option<Counterexample>>)> {
-        if queries.is_empty() {
-            return Vec::new();
-        }
-        let id = match self.runs.stranded(&self.budget) {
-            Ok(Some(id)) => id,
-            Ok(None) => return Vec::new(),
-            Err(stop) => return queries.iter().map(|query| (&query.formula, Err(stop.clone()))).collect(),
-        };
-
-        let (searcher, runs) = self.runs.get(id);
-        let Circuit { aig, formulas, .. } = &mut searcher.circuit;
-        let cut = runs.endings.cut;
-        let asked: Vec<Lowered> =
-            queries.iter().map(|query| waiting::left_waiting(aig, formulas, query.lowered, cut)).collect();
-        let tasks = searcher.planner(runs).plan(asked, Evidence::Lasso);
-        let answers = searcher.run(tasks, self.method.complete_engine(), &self.budget);
-
-        let mut found = Vec::new();
-        for (query, answer) in queries.iter().zip(answers) {
-            let bits = answer.and_then(|(answer, _)| run_of(answer));
-            let run =
-                bits.and_then(|bits| bits.map(|bits| self.runs.up_to_impasse(id, &bits, &self.budget)).transpose());
-            found.push((&query.formula, run));
-        }
-        found
     }
 
     /// The verdict for an engine's answer, and whether its run ended before the failure showed.

@@ -3,8 +3,12 @@
 mod blockers;
 mod checker;
 mod circuit;
+mod clash;
+mod doubts;
 mod faults;
+mod guesses;
 mod health;
+mod lenient;
 mod options;
 mod plan;
 mod query;
@@ -19,6 +23,7 @@ mod watch;
 
 pub use self::checker::{Checker, Reachable};
 pub(crate) use self::circuit::Circuit;
+pub use self::doubts::Doubt;
 pub use self::health::{DeadEnd, Examination, Health, Trap};
 pub use self::options::{Budget, DeadEnds, Method, Options, Progress, Semantics};
 pub(crate) use self::query::Lowered;

@@ -4,16 +4,11 @@ use std::cmp::Reverse;
 
 use super::query::Lowered;
 use super::runs::Runs;
-use crate::budget::{Searched, Stop};
+
 use crate::circuit::{Aig, Formulas, Lit, PathId, System, Tree, TreeId, Walker};
 use crate::reduce::{Cone, Cones};
 use crate::search::{Evidence, Goal, Linear, Task, View};
 use crate::temporal::{Monitor, as_path, as_tree};
-
-const GUESSED: Stop = Stop::Unsupported(
-    "this CTL formula speaks of several runs, and an assumption can be followed step by step only by guessing; \
-     put the formula in a catalog without that assumption",
-);
 
 /// A task whose view has yet to be chosen.
 pub struct Request {
@@ -53,13 +48,13 @@ fn is_close(own: &Cone, shared: usize, queries: usize) -> bool {
 }
 
 impl Planner<'_> {
-    pub fn plan(&mut self, queries: impl IntoIterator<Item = Lowered>, evidence: Evidence) -> Vec<Searched<Task>> {
+    pub fn plan(&mut self, queries: impl IntoIterator<Item = Lowered>, evidence: Evidence) -> Vec<Task> {
         let requests = queries.into_iter().map(|lowered| self.request(lowered, evidence)).collect();
         self.place(requests, evidence)
     }
 
     pub fn place_one(&mut self, request: Request, evidence: Evidence) -> Task {
-        self.place(vec![Ok(request)], evidence).remove(0).expect("every request gets a view")
+        self.place(vec![request], evidence).remove(0)
     }
 
     pub fn request_fair_path(&mut self) -> Request {
@@ -73,12 +68,12 @@ impl Planner<'_> {
         }
     }
 
-    fn request(&mut self, lowered: Lowered, evidence: Evidence) -> Searched<Request> {
+    fn request(&mut self, lowered: Lowered, evidence: Evidence) -> Request {
         let reads = lowered.atoms(self.formulas);
         let (tree, path) = match lowered {
-            Lowered::Invariant { bad } => return Ok(Request::about_states(Goal::Reach(bad), reads)),
+            Lowered::Invariant { bad } => return Request::about_states(Goal::Reach(bad), reads),
             Lowered::Distance { from, to, longest } => {
-                return Ok(Request::about_fairness(Goal::Distance { from, to, longest }, reads));
+                return Request::about_fairness(Goal::Distance { from, to, longest }, reads);
             }
             Lowered::Ctl { fails } => (Some(fails), as_path(self.aig, self.formulas, fails)),
             Lowered::Ltl { fails, over_states, .. } | Lowered::Violation { fails, over_states } => {
@@ -89,10 +84,8 @@ impl Planner<'_> {
                 (tree, Some(fails))
             }
         };
-        if path.is_none() && self.runs.are_guessed {
-            return Err(GUESSED);
-        }
-        Ok(self.request_run(tree, path, reads, evidence))
+
+        self.request_run(tree, path, reads, evidence)
     }
 
     /// The search for a fair run. `tree` and `path` say the same, each in the form that some engines take.
@@ -136,7 +129,7 @@ impl Planner<'_> {
     }
 
     /// Gives each request a view.
-    fn place(&mut self, requests: Vec<Searched<Request>>, evidence: Evidence) -> Vec<Searched<Task>> {
+    fn place(&mut self, requests: Vec<Request>, evidence: Evidence) -> Vec<Task> {
         if requests.is_empty() {
             return Vec::new();
         }
@@ -153,7 +146,7 @@ impl Planner<'_> {
             expected_cones: None,
         };
 
-        let mut task = |Request { goal, linear, product, reads, needs_fairness }| {
+        let task = |Request { goal, linear, product, reads, needs_fairness }| {
             let cone = placement.cone(reads, needs_fairness);
             let view = match &product {
                 Some(monitor) => placement.own_view(&cone, monitor),
@@ -161,7 +154,7 @@ impl Planner<'_> {
             };
             Task { view, goal, evidence, linear, all_fair: are_all_fair && product.is_none() }
         };
-        requests.into_iter().map(|request| request.map(&mut task)).collect()
+        requests.into_iter().map(task).collect()
     }
 
     /// Counting needs the first `latches` latches, which are the model's own, and no others.

@@ -205,12 +205,12 @@ impl Portfolio {
     pub fn run(
         &mut self,
         context: Context<'_>,
-        tasks: Vec<Searched<Task>>,
+        tasks: Vec<Task>,
         engine: Option<Engine>,
         budget: &Budget,
     ) -> Vec<Searched<(Answer, Engine)>> {
-        let slots: Vec<Searched<Slot>> = tasks.into_iter().map(|task| task.map(Slot::new)).collect();
-        let mut open: Vec<&Slot> = slots.iter().flatten().collect();
+        let slots: Vec<Slot> = tasks.into_iter().map(Slot::new).collect();
+        let mut open: Vec<&Slot> = slots.iter().collect();
         open.sort_by_key(|slot| (context.views[slot.task.view].system.latches.len(), slot.task.view));
 
         if !open.is_empty() {
@@ -218,7 +218,7 @@ impl Portfolio {
             let stack = stack_for(context, &open);
             self.race(engine, Race { context, slots: &open, budget, decided: &AtomicUsize::new(0), stack });
         }
-        slots.into_iter().map(|slot| lock(&slot?.outcome).clone()).collect()
+        slots.into_iter().map(|slot| lock(&slot.outcome).clone()).collect()
     }
 
     /// The entrants for `only`, or for a race of all, each with its share.

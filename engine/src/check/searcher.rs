@@ -41,7 +41,7 @@ impl Searcher {
     /// Answers each task, and says which engine did. Without an `engine`, they race.
     pub fn run(
         &mut self,
-        tasks: Vec<Searched<Task>>,
+        tasks: Vec<Task>,
         engine: Option<Engine>,
         budget: &Budget,
     ) -> Vec<Searched<(Answer, Engine)>> {
@@ -54,7 +54,7 @@ impl Searcher {
     }
 
     pub fn run_one(&mut self, task: Task, engine: Option<Engine>, budget: &Budget) -> Searched<Answer> {
-        self.run(vec![Ok(task)], engine, budget).remove(0).map(|(answer, _)| answer)
+        self.run(vec![task], engine, budget).remove(0).map(|(answer, _)| answer)
     }
 
     /// A shortest run that shows `request`, if there is one. Where only IC3 finds one, a longer one may have to do.
@@ -66,7 +66,7 @@ impl Searcher {
         budget: &Budget,
     ) -> Searched<Option<BitTrace>> {
         let task = self.planner(runs).place_one(request, Evidence::Prefix);
-        let (answer, winner) = self.run(vec![Ok(task.clone())], engine, budget).remove(0)?;
+        let (answer, winner) = self.run(vec![task.clone()], engine, budget).remove(0)?;
         let Some(run) = run_of(answer)? else { return Ok(None) };
         if winner != Engine::Ic3 {
             return Ok(Some(run));

@@ -17,10 +17,10 @@ use super::options::{Budget, DeadEnds};
 use super::plan::Request;
 use super::runs::{Runs, dead_ends};
 use super::searcher::Searcher;
-use super::unseen::Cut;
+
 use super::watch::{FreeSignals, Watch};
 use crate::budget::{Searched, Stop};
-use crate::circuit::{BitTrace, LeafKind, Lit, Tree, Walker};
+use crate::circuit::{LeafKind, Lit, Tree, Walker};
 use crate::model::Trace;
 use crate::reduce::Cones;
 use crate::replay::{Counterexample, Replay};
@@ -46,7 +46,7 @@ struct Known {
     unbroken: Option<Searched<RunsId>>,
     with_traps: Option<Searched<RunsId>>,
     prefixes: Option<Searched<RunsId>>,
-    stranded: Option<Searched<Option<RunsId>>>,
+
     has_run: Option<Searched<bool>>,
     trap: Option<Searched<Option<Trap>>>,
 }
@@ -64,9 +64,9 @@ macro_rules! once {
 pub struct RunSets {
     pub searcher: Searcher,
     dead_ends: DeadEnds,
-    assumptions: Vec<Watch>,
+    pub assumptions: Vec<Watch>,
     /// The engine for questions about the model itself.
-    engine: Option<Engine>,
+    pub engine: Option<Engine>,
     all: Vec<Runs>,
     known: Known,
 }
@@ -86,24 +86,13 @@ impl RunSets {
         fn retry<T>(known: &mut Option<Searched<T>>) {
             known.take_if(|outcome| outcome.is_err());
         }
-        let Known {
-            trimmed,
-            any_dead_end,
-            dead_end,
-            rests,
-            assumed,
-            unbroken,
-            with_traps,
-            prefixes,
-            stranded,
-            has_run,
-            trap,
-        } = &mut self.known;
+        let Known { trimmed, any_dead_end, dead_end, rests, assumed, unbroken, with_traps, prefixes, has_run, trap } =
+            &mut self.known;
         retry(trimmed);
         retry(any_dead_end);
         retry(dead_end);
         retry(rests);
-        retry(stranded);
+
         retry(has_run);
         retry(trap);
         for runs in [assumed, unbroken, with_traps, prefixes] {
@@ -156,59 +145,7 @@ impl RunSets {
         once!(self.trap, self.find_trap(budget))
     }
 
-    /// The runs that are cut at an impasse, and then go on as the model alone allows. `None` if there is plainly none.
-    pub fn stranded(&mut self, budget: &Budget) -> Searched<Option<RunsId>> {
-        once!(self.stranded, self.cut_at_impasses(budget))
-    }
-
-    /// A shortest finite run that counts, and from whose end every way on breaks an assumption.
-    pub fn impasse(&mut self, budget: &Budget) -> Searched<Option<Counterexample>> {
-        let Some(stranded) = self.stranded(budget)? else { return Ok(None) };
-
-        // Only the step after a state shows that the state itself has broken nothing.
-        let is_over = self.all[stranded.0].endings.cut.is_over;
-        let found = self.find(stranded, Request::about_states(Goal::Reach(is_over), vec![is_over]), budget)?;
-        found.map(|run| self.replayed(run.prefix(run.steps.len() - 1))).transpose()
-    }
-
-    /// One of the [stranded](RunSets::stranded) runs, up to its impasse.
-    pub fn up_to_impasse(&mut self, stranded: RunsId, bits: &BitTrace, budget: &Budget) -> Searched<Counterexample> {
-        let runs = &self.all[stranded.0];
-        let (run, [last]) =
-            self.searcher.circuit.decode(&runs.system, [runs.endings.cut.is_last], bits, &budget.meter())?;
-        let last = last.ok_or_else(|| Stop::Internal("a run has missed its impasse".to_string()))?;
-        self.replayed(run.prefix(last + 1))
-    }
-
-    fn cut_at_impasses(&mut self, budget: &Budget) -> Searched<Option<RunsId>> {
-        let Some(prefixes) = self.finite(budget)? else { return Ok(None) };
-        let unbroken = self.unbroken(budget)?;
-        let meter = budget.meter_with(self.searcher.tuning);
-        let circuit = &mut self.searcher.circuit;
-
-        // A monitor that has guessed wrong cannot go on either, so any guess will do. So will any value of a free
-        // variable, which is an input in all but name: to pick one that leads nowhere is to break the assumption.
-        let mut hidden = guessed_latches(&self.assumptions);
-        hidden.insert(self.all[unbroken.0].has_rested);
-        hidden.extend(circuit.simplified.free_latches(&circuit.aig));
-
-        let mut cones = Cones::new(&circuit.aig, &self.all[unbroken.0].system);
-        let cone = cones.of_constraints(false);
-        let part = cones.part(&cone, false);
-        circuit.encoder.mark_families(&mut circuit.aig);
-        let goes_on = fair_states(&mut circuit.aig, part, &hidden, &meter)?;
-        if goes_on == Lit::TRUE {
-            return Ok(None);
-        }
-
-        let mut runs = self.all[prefixes.0].detached();
-        let Cut { is_last, is_over } = runs.endings.cut;
-        runs.system.trans.push(circuit.aig.any([!is_last, is_over, !goes_on]));
-        runs.system.justice.push(is_over);
-        Ok(Some(self.add(runs)))
-    }
-
-    fn add(&mut self, runs: Runs) -> RunsId {
+    pub fn add(&mut self, runs: Runs) -> RunsId {
         self.all.push(runs);
         RunsId(self.all.len() - 1)
     }
@@ -230,7 +167,7 @@ impl RunSets {
     }
 
     /// The condition for a dead end. Most models have none, and are then spared the circuit that finds them.
-    fn rests(&mut self, budget: &Budget) -> Searched<Lit> {
+    pub fn rests(&mut self, budget: &Budget) -> Searched<Lit> {
         if let Ok(None) = self.any_dead_end(budget) {
             return Ok(Lit::FALSE);
         }
@@ -276,19 +213,22 @@ impl RunSets {
     /// The unbroken runs, with those that enter a trap made fair.
     fn with_traps(&mut self, budget: &Budget) -> Searched<RunsId> {
         let unbroken = self.unbroken(budget)?;
-        once!(self.with_traps, self.excuse_traps(unbroken, budget).map(|runs| self.add(runs)))
+        once!(
+            self.with_traps,
+            self.excuse_traps(unbroken, &self.assumptions.clone(), budget).map(|runs| self.add(runs))
+        )
     }
 
     /// A monitor that has guessed wrong has no fair run either. So a state is in a trap only if it has none for any
     /// guess, and the set of possible guesses becomes part of the state.
-    fn excuse_traps(&mut self, unbroken: RunsId, budget: &Budget) -> Searched<Runs> {
+    pub fn excuse_traps(&mut self, unbroken: RunsId, watches: &[Watch], budget: &Budget) -> Searched<Runs> {
         let meter = budget.meter_with(self.searcher.tuning);
         let circuit = &mut self.searcher.circuit;
         let mut runs = self.all[unbroken.0].detached();
 
-        let guessed = guessed_latches(&self.assumptions);
+        let guessed = guessed_latches(watches);
         let mut subsets = Vec::new();
-        for watch in self.assumptions.iter().filter(|watch| !watch.is_deterministic) {
+        for watch in watches.iter().filter(|watch| !watch.is_deterministic) {
             subsets.extend(watch.subsets(&mut circuit.aig, &meter)?);
         }
         runs.system.latches.extend(&subsets);
@@ -388,7 +328,7 @@ impl RunSets {
     }
 
     /// A shortest run that shows `request`, if there is one. It does not repeat a dead end.
-    fn find(&mut self, id: RunsId, request: Request, budget: &Budget) -> Searched<Option<Trace>> {
+    pub fn find(&mut self, id: RunsId, request: Request, budget: &Budget) -> Searched<Option<Trace>> {
         let runs = &mut self.all[id.0];
         let Some(bits) = self.searcher.find_shortest(runs, request, self.engine, budget)? else { return Ok(None) };
         let (run, [repeated]) =
@@ -402,13 +342,13 @@ impl RunSets {
         Ok(DeadEnd { run: self.replayed(run)?, blockers })
     }
 
-    fn replayed(&self, run: Trace) -> Searched<Counterexample> {
+    pub fn replayed(&self, run: Trace) -> Searched<Counterexample> {
         Replay::default().run(&self.searcher.circuit.model, run).map_err(|why| Stop::Internal(format!("{why:?}")))
     }
 }
 
 /// The latches of the monitors that guess.
-fn guessed_latches(assumptions: &[Watch]) -> FxHashSet<Lit> {
+pub fn guessed_latches(assumptions: &[Watch]) -> FxHashSet<Lit> {
     let mut latches = FxHashSet::default();
     for watch in assumptions.iter().filter(|watch| !watch.is_deterministic) {
         latches.extend(watch.system.latches.iter().map(|latch| latch.now));

@@ -28,6 +28,7 @@ const MAX_TRANSITIONS: usize = 20_000;
 const TOO_LARGE: Stop = Stop::Unsupported("an assumption has too many states to follow step by step");
 
 /// One of the largest parts of a formula that have no temporal operator.
+#[derive(Clone)]
 pub struct Condition {
     pub expr: Expr,
     /// The leaf that stands for it in the monitor.
@@ -39,6 +40,7 @@ pub struct Condition {
 }
 
 /// The monitor of one formula.
+#[derive(Clone)]
 pub struct Watch {
     pub formula: Formula,
     pub conditions: Vec<Condition>,

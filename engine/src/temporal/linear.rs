@@ -6,10 +6,20 @@ use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId, Tree, TreeId};
 
 /// The LTL formula that some path satisfies exactly where `tree` holds, if `tree` speaks of one path only.
 pub fn as_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId) -> Option<PathId> {
-    if formulas.subtrees(tree).into_iter().any(|id| branches(formulas, &formulas[id])) {
-        return None;
-    }
-    Some(witnessed_by_a_path(aig, formulas, tree))
+    if is_one_path(formulas, tree) { Some(witnessed_by_a_path(aig, formulas, tree)) } else { None }
+}
+
+/// Whether one path always suffices to show that `tree` holds.
+pub fn is_one_path(formulas: &Formulas, tree: TreeId) -> bool {
+    !formulas.subtrees(tree).into_iter().any(|id| branches(formulas, &formulas[id]))
+}
+
+/// Whether `tree` asks for one path, and for no more than that some of its states have no path of some kind.
+pub fn is_one_path_to_denials(formulas: &Formulas, tree: TreeId) -> bool {
+    formulas.subtrees(tree).into_iter().all(|id| match formulas[id] {
+        Tree::Not(claim) => is_one_path(formulas, claim),
+        _ => !branches(formulas, &formulas[id]),
+    })
 }
 
 /// An LTL formula for the ways in which one path can show that `tree` holds.
@@ -20,29 +30,27 @@ pub fn witnessed_by_a_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId)
 /// An LTL formula for the ways in which adding one path to a model could make `tree` hold.
 /// The states with `is_new` have had no path before.
 pub fn shown_or_doubted_by_a_path(aig: &mut Aig, formulas: &mut Formulas, tree: TreeId, is_new: Lit) -> PathId {
-    let is_negation = |id| matches!(formulas[id], Tree::Not(_));
-    for id in formulas.subtrees(tree) {
-        // That there is no path of some kind can become true only in a new state.
-        let has_other_ways = match formulas[id] {
-            Tree::Not(operand) => formulas.subtrees(operand).into_iter().any(is_negation),
-            _ => branches(formulas, &formulas[id]),
-        };
-        if has_other_ways {
-            return formulas.path(aig, Path::Atom(Lit::TRUE));
-        }
+    if !is_one_path_to_denials(formulas, tree) {
+        return formulas.path(aig, Path::Atom(Lit::TRUE));
     }
+    // That there is no path of some kind can become true only in a new state.
     on_one_path(aig, formulas, tree, is_new)
 }
 
-/// Where a formula may need several paths, this asks one path to serve for all. A negation becomes `for_negation`.
-fn on_one_path(aig: &mut Aig, formulas: &mut Formulas, root: TreeId, for_negation: Lit) -> PathId {
+/// Where a formula may need several paths, this asks one path to serve for all. That there is no
+/// path of some kind is taken to be true only where `may_deny` holds, and this one does not reach the goal.
+fn on_one_path(aig: &mut Aig, formulas: &mut Formulas, root: TreeId, may_deny: Lit) -> PathId {
     let never = formulas.path(aig, Path::Atom(Lit::FALSE));
     let mut paths = FxHashMap::default();
     for id in formulas.subtrees(root) {
         let part = |id: &TreeId| paths[id];
         let path = match &formulas[id] {
             Tree::Atom(lit) => Path::Atom(*lit),
-            Tree::Not(_) => Path::Atom(for_negation),
+            &Tree::Not(claim) => {
+                let goal = if let Tree::Until(_, goal) = formulas[claim] { formulas.tree_atom(goal) } else { None };
+                let misses = formulas.path(aig, Path::Atom(!goal.unwrap_or(Lit::FALSE)));
+                Path::And(formulas.path(aig, Path::Atom(may_deny)), formulas.path(aig, Path::Release(never, misses)))
+            }
             Tree::And(a, b) => Path::And(part(a), part(b)),
             Tree::Or(a, b) => Path::Or(part(a), part(b)),
             Tree::Next(a) => Path::Next(part(a)),

@@ -1,0 +1,145 @@
+//! Runs that do not count, because the design has left the environment no way to keep the assumptions.
+//!
+//! They break no formula. But one that they would break may hold only because the assumptions demand too much.
+
+use super::clash::{self, Yield};
+use super::options::Budget;
+use super::plan::Request;
+use super::runs::Runs;
+use super::semantics::{RunSets, RunsId, guessed_latches};
+use super::unseen::Cut;
+use super::watch::Watch;
+use crate::budget::Searched;
+use crate::circuit::{Lit, Path};
+use crate::reduce::Cones;
+use crate::replay::Counterexample;
+use crate::search::{Answer, Evidence, Goal, fair_states};
+
+/// The runs on which assumptions that clash give way, in one order.
+pub struct Yielding {
+    pub runs: RunsId,
+    pub yields: Vec<Yield>,
+    watches: Vec<Watch>,
+}
+
+/// The sets of such runs. Each is worked out on first use, and kept unless a limit has ended that.
+#[derive(Default)]
+pub struct Lenient {
+    yielding: Option<Vec<Yielding>>,
+    stranded: Option<Option<RunsId>>,
+}
+
+impl Lenient {
+    /// The runs on which later assumptions give way to earlier ones, and the reverse. There are none without a clash.
+    pub fn yielding(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<&[Yielding]> {
+        if self.yielding.is_none() {
+            self.yielding = Some(both_orders(sets, budget)?);
+        }
+        Ok(self.yielding.as_deref().expect("they have just been worked out"))
+    }
+
+    /// The runs that are cut at an impasse which no giving way avoids, and then go on as the model alone allows.
+    pub fn stranded(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<Option<RunsId>> {
+        if self.stranded.is_none() && sets.finite(budget)?.is_some() {
+            let watches =
+                self.yielding(sets, budget)?.first().map_or(&sets.assumptions, |first| &first.watches).clone();
+            self.stranded = Some(cut_at_impasses(sets, &watches, budget)?);
+        }
+        Ok(self.stranded.flatten())
+    }
+
+    /// A shortest run to such an impasse.
+    pub fn impasse(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<Option<Counterexample>> {
+        let Some(stranded) = self.stranded(sets, budget)? else { return Ok(None) };
+
+        // Only the step after a state shows that the state itself has broken nothing.
+        let is_over = sets.get(stranded).1.endings.cut.is_over;
+        let found = sets.find(stranded, Request::about_states(Goal::Reach(is_over), vec![is_over]), budget)?;
+        found.map(|run| sets.replayed(run.prefix(run.steps.len() - 1))).transpose()
+    }
+}
+
+fn both_orders(sets: &mut RunSets, budget: &Budget) -> Searched<Vec<Yielding>> {
+    if sets.finite(budget)?.is_none() {
+        return Ok(Vec::new());
+    }
+    let Some(clauses) = clash::clauses(&mut sets.searcher.circuit, &sets.assumptions, budget)? else {
+        return Ok(Vec::new());
+    };
+
+    let rests = sets.rests(budget)?;
+    let mut order: Vec<usize> = (0..clauses.len()).collect();
+    let mut both = Vec::new();
+    for _ in 0..2 {
+        let circuit = &mut sets.searcher.circuit;
+        let (watches, yields) = clash::yielding(circuit, &clauses, &order, &budget.meter())?;
+        let unbroken = Runs::unbroken(circuit, rests, &watches);
+        let mut runs = sets.add(unbroken);
+        if both.is_empty() && !gives_way(sets, runs, &yields, budget)? {
+            break;
+        }
+
+        if sets.get(runs).1.system.has_fairness() {
+            let with_traps = sets.excuse_traps(runs, &watches, budget)?;
+            runs = sets.add(with_traps);
+        }
+        both.push(Yielding { runs, yields, watches });
+        order.reverse();
+    }
+    Ok(both)
+}
+
+/// Whether a clause is released on some run, or waits on some fair run for what never comes.
+fn gives_way(sets: &mut RunSets, id: RunsId, yields: &[Yield], budget: &Budget) -> Searched<bool> {
+    let engine = sets.engine;
+    let (searcher, runs) = sets.get(id);
+    let mut planner = searcher.planner(runs);
+    let mut tasks = Vec::new();
+    for released in yields.iter().filter_map(|signs| signs.is_released) {
+        let request = Request::about_states(Goal::Reach(released), vec![released]);
+        tasks.push(planner.place_one(request, Evidence::Nothing));
+    }
+    for &has_come in yields.iter().flat_map(|signs| &signs.has_come) {
+        let mut path = |path| planner.formulas.path(planner.aig, path);
+        let [never, always, stays_away] = [Lit::FALSE, Lit::TRUE, !has_come].map(|lit| path(Path::Atom(lit)));
+        let for_good = path(Path::Release(never, stays_away));
+        let some_time = path(Path::Until(always, for_good));
+        let request = planner.request_run(None, Some(some_time), vec![has_come], Evidence::Nothing);
+        tasks.push(planner.place_one(request, Evidence::Nothing));
+    }
+
+    for answer in searcher.run(tasks, engine, budget) {
+        if matches!(answer?, (Answer::Yes(_), _)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn cut_at_impasses(sets: &mut RunSets, watches: &[Watch], budget: &Budget) -> Searched<Option<RunsId>> {
+    let rests = sets.rests(budget)?;
+    let meter = budget.meter_with(sets.searcher.tuning);
+    let circuit = &mut sets.searcher.circuit;
+    let unbroken = Runs::unbroken(circuit, rests, watches);
+
+    // A monitor that has guessed wrong cannot go on either, so any guess will do. So will any value of a free
+    // variable, which is an input in all but name: to pick one that leads nowhere is to break the assumption.
+    let mut hidden = guessed_latches(watches);
+    hidden.insert(unbroken.has_rested);
+    hidden.extend(circuit.simplified.free_latches(&circuit.aig));
+
+    let mut cones = Cones::new(&circuit.aig, &unbroken.system);
+    let cone = cones.of_constraints(false);
+    let part = cones.part(&cone, false);
+    circuit.encoder.mark_families(&mut circuit.aig);
+    let goes_on = fair_states(&mut circuit.aig, part, &hidden, &meter)?;
+    if goes_on == Lit::TRUE {
+        return Ok(None);
+    }
+
+    let mut runs = Runs::prefixes(circuit, rests, watches);
+    let Cut { is_last, is_over } = runs.endings.cut;
+    runs.system.trans.push(circuit.aig.any([!is_last, is_over, !goes_on]));
+    runs.system.justice.push(is_over);
+    Ok(Some(sets.add(runs)))
+}

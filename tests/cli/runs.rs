@@ -166,6 +166,18 @@ fn assumptions_that_can_clash_leave_a_sound_server_its_passes() {
 }
 
 #[test]
+fn a_clash_in_which_the_design_has_no_say_leaves_no_doubt() {
+    let model = "MODULE main IVAR turn : {a, b, none}; VAR served : boolean; ASSIGN next(served) := turn = a;";
+    let catalog = "assume:
+    - {id: E, pattern: recurrence, condition: turn = a, every: 3}
+    - {id: F, pattern: recurrence, condition: turn = b, every: 3}
+requirements: [{id: A, pattern: recurrence, condition: served, every: 5}]";
+    let output = verify(model, catalog);
+
+    assert_eq!(output.code, 0, "{}", output.stdout);
+}
+
+#[test]
 fn a_clash_hides_no_failure_that_comes_whichever_assumption_gives_way() {
     let model = format!("{SERVER}VAR t : 0..7; ASSIGN init(t) := 0; next(t) := st = crash & t < 7 ? t + 1 : t;");
     let requirements = "requirements:

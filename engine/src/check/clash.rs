@@ -21,15 +21,18 @@ use crate::circuit::{Aig, BitTrace, Latch, LeafKind, Lit, Rewrite, System, Walke
 use crate::model::Formula;
 use crate::reduce::Cones;
 use crate::stack::deep;
-use crate::syntax::{Expr, Modality, Op, Temporal};
+use crate::syntax::ast::Moment;
+use crate::syntax::{Expr, Modality, Op, Temporal, VarId};
 
 /// A conjunct of an assumption.
 pub struct Clause {
     /// The number of that assumption.
     assumption: usize,
-    watch: Watch,
-    /// The other clauses that read one of the inputs that it reads.
-    rivals: BTreeSet<usize>,
+    pub watch: Watch,
+    /// Whether the design has a say in it or in a rival, however distant. If not, only the environment is to blame.
+    pub involves_design: bool,
+    /// The other clauses that read one of the inputs that it reads, if it involves the design.
+    pub rivals: BTreeSet<usize>,
 }
 
 /// How to see on a run that a clause has given way.
@@ -54,15 +57,15 @@ impl Yield {
     }
 }
 
-/// The clauses of all `assumptions`, unless no two of them read the same input.
-pub fn clauses(circuit: &mut Circuit, assumptions: &[Watch], budget: &Budget) -> Searched<Option<Vec<Clause>>> {
+/// The clauses of all `assumptions`.
+pub fn clauses(circuit: &mut Circuit, assumptions: &[Watch], budget: &Budget) -> Searched<Vec<Clause>> {
     let meter = budget.meter();
     let mut clauses = Vec::new();
     let mut signals = None;
     for (assumption, whole) in assumptions.iter().enumerate() {
         let parts = conjuncts(&whole.formula.sibling(on_later_steps(whole.formula.expr())));
         if parts == [whole.formula.clone()] {
-            clauses.push(Clause { assumption, watch: whole.clone(), rivals: BTreeSet::new() });
+            clauses.push(Clause { assumption, watch: whole.clone(), involves_design: false, rivals: BTreeSet::new() });
             continue;
         }
         for part in parts {
@@ -75,26 +78,53 @@ pub fn clauses(circuit: &mut Circuit, assumptions: &[Watch], budget: &Budget) ->
                 None => signals.insert(FreeSignals::new(&circuit.model, assumptions, &meter)?),
             };
             watch.trim(&mut circuit.aig, signals, &meter)?;
-            clauses.push(Clause { assumption, watch, rivals: BTreeSet::new() });
+            clauses.push(Clause { assumption, watch, involves_design: false, rivals: BTreeSet::new() });
         }
     }
 
-    let free: FxHashSet<Lit> = circuit.simplified.free_latches(&circuit.aig).into_iter().collect();
-    let mut readers = FxHashMap::<Lit, Vec<usize>>::default();
+    find_rivals(circuit, &mut clauses);
+    Ok(clauses)
+}
+
+fn find_rivals(circuit: &Circuit, clauses: &mut [Clause]) {
+    let Circuit { aig, simplified: model, .. } = circuit;
+    let stepping = circuit.model.assignments.iter().filter(|assignment| assignment.moment != Moment::Init);
+    let assigned: FxHashSet<VarId> = stepping.map(|assignment| assignment.var).collect();
+
     let mut walker = Walker::default();
+    let free: FxHashSet<Lit> = model.free_latches(aig).into_iter().collect();
+    let constrained: FxHashSet<Lit> =
+        walker.leaves(aig, model.trans.iter().copied()).into_iter().map(|(lit, _)| lit).collect();
+
+    let mut readers = FxHashMap::<Lit, Vec<usize>>::default();
+    let mut inputs = vec![Vec::new(); clauses.len()];
+    let mut pending = Vec::new();
     for (number, clause) in clauses.iter().enumerate() {
-        for (lit, leaf) in walker.leaves(&circuit.aig, clause.watch.conditions.iter().map(|found| found.actual)) {
-            if leaf.kind == LeafKind::Input || free.contains(&lit) {
+        // The circuit does not show a signal that the design keeps constant.
+        if circuit.model.support([clause.watch.formula.expr()]).iter().any(|var| assigned.contains(var)) {
+            pending.push(number);
+        }
+        for (lit, leaf) in walker.leaves(aig, clause.watch.conditions.iter().map(|found| found.actual)) {
+            let is_input = leaf.kind == LeafKind::Input || free.contains(&lit);
+            if is_input {
                 readers.entry(lit).or_default().push(number);
+                inputs[number].push(lit);
+            }
+            if !is_input || constrained.contains(&lit) {
+                pending.push(number);
             }
         }
     }
-    for group in readers.values() {
-        for &number in group {
-            clauses[number].rivals.extend(group.iter().filter(|&&other| other != number));
+
+    while let Some(number) = pending.pop() {
+        let clause = &mut clauses[number];
+        if !clause.involves_design {
+            clause.involves_design = true;
+            clause.rivals = inputs[number].iter().flat_map(|input| &readers[input]).copied().collect();
+            clause.rivals.remove(&number);
+            pending.extend(&clause.rivals);
         }
     }
-    Ok(if clauses.iter().all(|clause| clause.rivals.is_empty()) { None } else { Some(clauses) })
 }
 
 /// The formula with `X c` for `next(c)`, so that each input is constrained on the step that gives it.

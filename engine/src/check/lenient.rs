@@ -2,7 +2,7 @@
 //!
 //! They break no formula. But one that they would break may hold only because the assumptions demand too much.
 
-use super::clash::{self, Yield};
+use super::clash::{self, Clause, Yield};
 use super::options::Budget;
 use super::plan::Request;
 use super::runs::Runs;
@@ -25,6 +25,7 @@ pub struct Yielding {
 /// The sets of such runs. Each is worked out on first use, and kept unless a limit has ended that.
 #[derive(Default)]
 pub struct Lenient {
+    clauses: Option<Vec<Clause>>,
     yielding: Option<Vec<Yielding>>,
     stranded: Option<Option<RunsId>>,
 }
@@ -33,19 +34,29 @@ impl Lenient {
     /// The runs on which later assumptions give way to earlier ones, and the reverse. There are none without a clash.
     pub fn yielding(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<&[Yielding]> {
         if self.yielding.is_none() {
-            self.yielding = Some(both_orders(sets, budget)?);
+            let clauses = self.clauses(sets, budget)?;
+            self.yielding = Some(both_orders(sets, clauses, budget)?);
         }
         Ok(self.yielding.as_deref().expect("they have just been worked out"))
     }
 
     /// The runs that are cut at an impasse which no giving way avoids, and then go on as the model alone allows.
     pub fn stranded(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<Option<RunsId>> {
-        if self.stranded.is_none() && sets.finite(budget)?.is_some() {
-            let watches =
-                self.yielding(sets, budget)?.first().map_or(&sets.assumptions, |first| &first.watches).clone();
-            self.stranded = Some(cut_at_impasses(sets, &watches, budget)?);
+        if self.stranded.is_none() {
+            let giving_way = self.yielding(sets, budget)?.first().map(|first| first.watches.clone());
+            let clauses = self.clauses(sets, budget)?;
+            let watches = giving_way.unwrap_or_else(|| clauses.iter().map(|clause| clause.watch.clone()).collect());
+            self.stranded = Some(cut_at_impasses(sets, clauses, &watches, budget)?);
         }
         Ok(self.stranded.flatten())
+    }
+
+    /// There are none if no finite run can break an assumption.
+    fn clauses(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<&[Clause]> {
+        if self.clauses.is_none() && sets.finite(budget)?.is_some() {
+            self.clauses = Some(clash::clauses(&mut sets.searcher.circuit, &sets.assumptions, budget)?);
+        }
+        Ok(self.clauses.as_deref().unwrap_or_default())
     }
 
     /// A shortest run to such an impasse.
@@ -59,20 +70,17 @@ impl Lenient {
     }
 }
 
-fn both_orders(sets: &mut RunSets, budget: &Budget) -> Searched<Vec<Yielding>> {
-    if sets.finite(budget)?.is_none() {
+fn both_orders(sets: &mut RunSets, clauses: &[Clause], budget: &Budget) -> Searched<Vec<Yielding>> {
+    if clauses.iter().all(|clause| clause.rivals.is_empty()) {
         return Ok(Vec::new());
     }
-    let Some(clauses) = clash::clauses(&mut sets.searcher.circuit, &sets.assumptions, budget)? else {
-        return Ok(Vec::new());
-    };
 
     let rests = sets.rests(budget)?;
     let mut order: Vec<usize> = (0..clauses.len()).collect();
     let mut both = Vec::new();
     for _ in 0..2 {
         let circuit = &mut sets.searcher.circuit;
-        let (watches, yields) = clash::yielding(circuit, &clauses, &order, &budget.meter())?;
+        let (watches, yields) = clash::yielding(circuit, clauses, &order, &budget.meter())?;
         let unbroken = Runs::unbroken(circuit, rests, &watches);
         let mut runs = sets.add(unbroken);
         if both.is_empty() && !gives_way(sets, runs, &yields, budget)? {
@@ -116,11 +124,27 @@ fn gives_way(sets: &mut RunSets, id: RunsId, yields: &[Yield], budget: &Budget) 
     Ok(false)
 }
 
-fn cut_at_impasses(sets: &mut RunSets, watches: &[Watch], budget: &Budget) -> Searched<Option<RunsId>> {
+/// `watches` has the monitor of each of the `clauses`.
+fn cut_at_impasses(
+    sets: &mut RunSets,
+    clauses: &[Clause],
+    watches: &[Watch],
+    budget: &Budget,
+) -> Searched<Option<RunsId>> {
+    let mut on_design = Vec::new();
+    for (clause, watch) in clauses.iter().zip(watches) {
+        if clause.involves_design {
+            on_design.push(watch.clone());
+        }
+    }
+    if on_design.iter().all(|watch| watch.system.trans.is_empty()) {
+        return Ok(None);
+    }
+
     let rests = sets.rests(budget)?;
     let meter = budget.meter_with(sets.searcher.tuning);
     let circuit = &mut sets.searcher.circuit;
-    let unbroken = Runs::unbroken(circuit, rests, watches);
+    let unbroken = Runs::unbroken(circuit, rests, &on_design);
 
     // A monitor that has guessed wrong cannot go on either, so any guess will do. So will any value of a free
     // variable, which is an input in all but name: to pick one that leads nowhere is to break the assumption.

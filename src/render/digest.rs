@@ -90,7 +90,14 @@ fn notes(report: &ReportView<'_>) -> Vec<String> {
         notes.push(format!("Reachable states: {count}"));
     }
     if let Some(Consistency::Witness(_)) = report.overall.consistency {
-        notes.push("The entries are consistent: some run satisfies them all.".to_string());
+        let is_left_out =
+            |result: &View<'_>| matches!(result, View::Analyze(found) if found.standing == Some(Standing::LeftOut));
+        let note = if report.results.iter().any(is_left_out) {
+            "Apart from what is left out, the entries are consistent: some run satisfies them all."
+        } else {
+            "The entries are consistent: some run satisfies them all."
+        };
+        notes.push(note.to_string());
     }
     if let Some(shard) = report.overall.shard {
         notes.push(format!("This is shard {} of {}.", shard.index, shard.of));

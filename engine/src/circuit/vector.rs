@@ -1,5 +1,7 @@
 //! Arithmetic on vectors of literals, lowest bit first. Operands have the same width unless said otherwise.
 
+use num_bigint::BigUint;
+
 use super::{Aig, Lit};
 
 pub type Bits = smallvec::SmallVec<[Lit; 8]>;
@@ -7,6 +9,22 @@ pub type Bits = smallvec::SmallVec<[Lit; 8]>;
 /// The low `width` bits of `value` in two's complement.
 pub fn constant(value: i128, width: usize) -> Bits {
     (0..width).map(|bit| Lit::constant(value >> bit.min(127) & 1 == 1)).collect()
+}
+
+/// The unsigned value of `bits`, if they are all constant. Long arithmetic on those makes no gate, so no limit ends it.
+fn constant_value(bits: &[Lit]) -> Option<BigUint> {
+    let mut value = BigUint::ZERO;
+    for (position, &bit) in (0..).zip(bits) {
+        if !bit.is_constant() {
+            return None;
+        }
+        value.set_bit(position, bit == Lit::TRUE);
+    }
+    Some(value)
+}
+
+fn wide_constant(value: &BigUint, width: usize) -> Bits {
+    (0..width as u64).map(|bit| Lit::constant(value.bit(bit))).collect()
 }
 
 /// Cuts `bits` to `width`, or pads them with `fill`.
@@ -93,6 +111,10 @@ pub fn negated_if(aig: &mut Aig, condition: Lit, bits: &[Lit]) -> Bits {
 /// Shifts and adds. The operand with more constant bits selects the rows, since each zero saves one.
 pub fn multiply(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Bits {
     debug_assert_eq!(a.len(), b.len(), "operands have the same width");
+    if let (Some(left), Some(right)) = (constant_value(a), constant_value(b)) {
+        return wide_constant(&(left * right), a.len());
+    }
+
     let constants = |bits: &[Lit]| bits.iter().filter(|bit| bit.is_constant()).count();
     let (a, b) = if constants(a) > constants(b) { (b, a) } else { (a, b) };
 
@@ -110,6 +132,12 @@ pub fn multiply(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> Bits {
 
 /// The unsigned quotient, as wide as `a`, and the remainder, as wide as `b`, by restoring division.
 pub fn divide(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> (Bits, Bits) {
+    if let (Some(dividend), Some(divisor)) = (constant_value(a), constant_value(b))
+        && divisor != BigUint::ZERO
+    {
+        return (wide_constant(&(&dividend / &divisor), a.len()), wide_constant(&(dividend % divisor), b.len()));
+    }
+
     let used = b.iter().rposition(|&bit| bit != Lit::FALSE).map_or(0, |top| top + 1);
     let divisor = resized(b, used + 1, Lit::FALSE);
 
@@ -129,9 +157,13 @@ pub fn divide(aig: &mut Aig, a: &[Lit], b: &[Lit]) -> (Bits, Bits) {
 
 /// Moves `bits` toward the low end by `amount`, which may have any width, and fills the gap with `fill`.
 pub fn shift_down(aig: &mut Aig, bits: &[Lit], amount: &[Lit], fill: Lit) -> Bits {
+    // Any bit of a higher weight moves everything out, so those share one stage.
+    let stages = amount.len().min(bits.len().next_power_of_two().ilog2() as usize);
+    let moves_out = aig.any(amount[stages..].iter().copied());
+
     let mut shifted = Bits::from(bits);
-    for (weight, &select) in amount.iter().enumerate() {
-        let distance = bits.len().min(1 << weight.min(31));
+    for (weight, select) in amount[..stages].iter().copied().chain([moves_out]).enumerate() {
+        let distance = bits.len().min(1 << weight);
         let moved = resized(&shifted[distance..], bits.len(), fill);
         shifted = mux(aig, select, &moved, &shifted);
     }

@@ -8,6 +8,9 @@ use crate::circuit::{LeafKind, Lit};
 use crate::stack::deep;
 use crate::syntax::{Expr, Op, VarId};
 
+/// A longer range on the left of `in` is not tried number by number.
+const MAX_TRIED: u64 = 64;
+
 /// The bits that an assignment gives its variable.
 pub(super) struct Chosen {
     pub bits: Bits,
@@ -147,22 +150,39 @@ impl<'a> Pass<'a> {
     /// Whether every member of `left` is one of `right`, and where either has no value.
     pub fn subset(&mut self, left: &Expr, right: &Expr) -> (Lit, Lit) {
         let time = self.next;
-        let contained = |pass: &mut Self, value: &Signal| {
-            // The member may stand under a `next` that the right side does not.
-            let inner = std::mem::replace(&mut pass.next, time);
-            let result = pass.contains(right, value);
-            pass.next = inner;
-            result
-        };
         self.over_members(left, true, &mut |pass, member| {
-            let Some((low, high)) = range_of(member) else {
-                let member = pass.expr(member);
-                let (holds, fault) = contained(pass, &member.signal);
-                return (holds, pass.aig.or(fault, member.fault));
-            };
-            let each = (low..=high).map(|number| contained(pass, &Signal::Int(Number::constant(number.into()))));
-            let (results, faults): (Vec<Lit>, Vec<Lit>) = each.unzip();
-            (pass.aig.all(results), pass.aig.any(faults))
+            // The member may stand under a `next` that the right side does not.
+            if let Some((low, high)) = range_of(member) {
+                return pass.at_time(time, |pass| pass.covers(right, low, high));
+            }
+            let member = pass.expr(member);
+            let (holds, fault) = pass.at_time(time, |pass| pass.contains(right, &member.signal));
+            (holds, pass.aig.or(fault, member.fault))
         })
+    }
+
+    /// Whether `set` has all of `low..=high`, and where it has no value.
+    fn covers(&mut self, set: &Expr, low: i64, high: i64) -> (Lit, Lit) {
+        let constant = |number: i64| Number::constant(number.into());
+        if high.abs_diff(low) < MAX_TRIED {
+            let each = (low..=high).map(|number| self.contains(set, &Signal::Int(constant(number))));
+            let (results, faults): (Vec<Lit>, Vec<Lit>) = each.unzip();
+            return (self.aig.all(results), self.aig.any(faults));
+        }
+
+        // The least number that is missing is `low`, or else comes right after a member or a range of the set.
+        let time = self.next;
+        let (has_low, fault) = self.contains(set, &Signal::Int(constant(low)));
+        let (has_no_gap, _) = self.over_members(set, true, &mut |pass, member| {
+            let end = match range_of(member) {
+                Some((_, end)) => constant(end),
+                None => pass.expr(member).signal.number(pass.aig),
+            };
+            let after = end.plus(pass.aig, &constant(1));
+            let is_wanted = after.within(pass.aig, low.into(), high.into());
+            let (is_there, _) = pass.at_time(time, |pass| pass.contains(set, &Signal::Int(after)));
+            (pass.aig.implies(is_wanted, is_there), Lit::FALSE)
+        });
+        (self.aig.and(has_low, has_no_gap), fault)
     }
 }

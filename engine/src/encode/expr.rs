@@ -52,7 +52,12 @@ impl Pass<'_> {
     }
 
     pub fn in_next_state<T>(&mut self, encode: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.next, true);
+        self.at_time(true, encode)
+    }
+
+    /// Encodes in the next state if `next` is set, and otherwise in the current one.
+    pub fn at_time<T>(&mut self, next: bool, encode: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.next, next);
         let result = encode(self);
         self.next = outer;
         result

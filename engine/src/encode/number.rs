@@ -50,6 +50,11 @@ impl Number {
         self.low as i64..=self.high as i64
     }
 
+    /// The number of its values.
+    pub fn count(&self) -> u128 {
+        self.high.abs_diff(self.low) + 1
+    }
+
     /// The low `width` bits of the value minus `base`.
     pub fn relative_to(&self, aig: &mut Aig, base: i128, width: usize) -> Bits {
         let bits = vector::resized(&self.bits, width, Lit::FALSE);

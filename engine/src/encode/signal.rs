@@ -12,6 +12,9 @@ use crate::circuit::{Aig, Lit};
 use crate::model::{Domain, Value};
 use crate::syntax::Word;
 
+/// A number with more values than this is not spelled out beside symbols.
+const MAX_SPELLED_OUT: u128 = 256;
+
 pub struct Enumeration {
     values: Arc<[Value]>,
     codes: FxHashMap<Value, usize>,
@@ -118,6 +121,11 @@ impl Coding {
             (Coding::Listed(list), Signal::Listed(bits, other)) if Arc::ptr_eq(list, other) => {
                 (bits.clone(), Lit::TRUE)
             }
+            (_, Signal::Either(either)) => {
+                let (wide, wide_fits) = self.store(aig, &either.wide, width);
+                let (other, other_fits) = self.store(aig, &either.other, width);
+                (vector::mux(aig, either.is_wide, &wide, &other), aig.mux(either.is_wide, wide_fits, other_fits))
+            }
             (Coding::Listed(list), _) => {
                 let (entries, has_others) = signal.table_within(aig, list);
                 let mut bits = vector::constant(0, width);
@@ -148,6 +156,24 @@ pub enum Signal {
     Listed(Bits, Arc<Enumeration>),
     /// Each value with the condition under which it is taken. Exactly one condition holds.
     Table(SmallVec<[(Value, Lit); 1]>),
+    Either(Arc<Either>),
+}
+
+/// A symbol, or a number of a range that is too wide for a table.
+pub struct Either {
+    is_wide: Lit,
+    /// An integer, which is the value where `is_wide` holds.
+    wide: Signal,
+    /// A table, which has the value elsewhere.
+    other: Signal,
+}
+
+impl Either {
+    fn test(&self, aig: &mut Aig, test: impl Fn(&mut Aig, &Signal) -> Lit) -> Lit {
+        let if_wide = test(aig, &self.wide);
+        let otherwise = test(aig, &self.other);
+        aig.mux(self.is_wide, if_wide, otherwise)
+    }
 }
 
 #[derive(Clone)]
@@ -186,7 +212,7 @@ impl Signal {
     }
 
     /// Each integer or symbol that this can be, with the condition under which it is.
-    pub fn table(&self, aig: &mut Aig) -> Vec<(Value, Lit)> {
+    fn table(&self, aig: &mut Aig) -> Vec<(Value, Lit)> {
         match self {
             Signal::Table(entries) => entries.to_vec(),
             Signal::Listed(bits, list) => {
@@ -196,6 +222,7 @@ impl Signal {
                 number.values().map(|value| (Value::Int(value), self.is(aig, &Value::Int(value)))).collect()
             }
             Signal::Bool(_) | Signal::Word(..) => unreachable!("typing never mixes these with integers or symbols"),
+            Signal::Either(_) => unreachable!("a wide number is taken apart from the symbols beside it"),
         }
     }
 
@@ -221,17 +248,22 @@ impl Signal {
             (Signal::Table(entries), _) => {
                 entries.iter().find(|entry| entry.0 == *value).map_or(Lit::FALSE, |entry| entry.1)
             }
+            (Signal::Either(either), _) => either.test(aig, |aig, part| part.is(aig, value)),
             (Signal::Int(number), Value::Int(other)) => number.equals(aig, &Number::constant((*other).into())),
             _ => Lit::FALSE,
         }
     }
 
-    /// The integer that this is. Any symbols among its values are left out.
+    /// The integer that this is. Where it is a symbol, the result means nothing.
     pub fn number(&self, aig: &mut Aig) -> Number {
         match self {
             Signal::Int(number) => number.clone(),
             Signal::Bool(bit) => Number::from_offset([*bit].into_iter().collect(), 0, 1),
             Signal::Word(..) => unreachable!("a word becomes an integer only through `toint`"),
+            Signal::Either(either) => {
+                let arms = [either.wide.number(aig), either.other.number(aig)];
+                Number::first_of(aig, &[either.is_wide], &arms)
+            }
             Signal::Listed(..) | Signal::Table(_) => {
                 let mut entries = Vec::new();
                 for (value, guard) in self.table(aig) {
@@ -239,7 +271,7 @@ impl Signal {
                         entries.push((number, guard));
                     }
                 }
-                Number::from_table(aig, &entries)
+                if entries.is_empty() { Number::constant(0) } else { Number::from_table(aig, &entries) }
             }
         }
     }
@@ -247,6 +279,9 @@ impl Signal {
     pub fn in_range(&self, aig: &mut Aig, low: i64, high: i64) -> Lit {
         if let Signal::Int(number) = self {
             return number.within(aig, low.into(), high.into());
+        }
+        if let Signal::Either(either) = self {
+            return either.test(aig, |aig, part| part.in_range(aig, low, high));
         }
         let inside = |(value, _): &(Value, Lit)| matches!(value, Value::Int(number) if (low..=high).contains(number));
         let guards: Vec<Lit> = self.table(aig).into_iter().filter(inside).map(|(_, guard)| guard).collect();
@@ -258,6 +293,9 @@ impl Signal {
             (Signal::Bool(a), Signal::Bool(b)) => aig.same(*a, *b),
             (Signal::Word(a, _), Signal::Word(b, _)) => vector::equal(aig, a, b),
             (Signal::Int(a), Signal::Int(b)) => a.equals(aig, b),
+            (Signal::Either(either), any) | (any, Signal::Either(either)) => {
+                either.test(aig, |aig, part| part.equals(aig, any))
+            }
             (Signal::Table(one), any) | (any, Signal::Table(one)) if one.len() == 1 => any.is(aig, &one[0].0),
             // Bit by bit, so that `next(x) = ...` in TRANS can be recognised as the definition of x.
             (Signal::Listed(bits, list), any) | (any, Signal::Listed(bits, list)) => {
@@ -299,7 +337,42 @@ impl Signal {
             let numbers: Vec<Number> = arms.iter().map(|arm| arm.number(aig)).collect();
             return Signal::Int(Number::first_of(aig, guards, &numbers));
         }
-        Signal::first_of_tables(aig, guards, arms)
+        match arms.iter().find_map(Signal::wide_part) {
+            Some(filler) => Signal::first_of_wide(aig, guards, arms, filler),
+            None => Signal::first_of_tables(aig, guards, arms),
+        }
+    }
+
+    /// As `first_of`, with the wide numbers selected apart from the other values. `filler` is one of those numbers.
+    fn first_of_wide(aig: &mut Aig, guards: &[Lit], arms: &[Signal], filler: &Signal) -> Signal {
+        let mut flags = Vec::new();
+        let mut numbers = Vec::new();
+        let mut others = Vec::new();
+        for arm in arms {
+            let (is_wide, other) = match arm {
+                Signal::Either(either) => (either.is_wide, either.other.clone()),
+                _ if arm.wide_part().is_some() => (Lit::TRUE, Signal::Table(SmallVec::new())),
+                _ => (Lit::FALSE, arm.clone()),
+            };
+            flags.push(Signal::Bool(is_wide));
+            numbers.push(arm.wide_part().unwrap_or(filler).clone());
+            others.push(other);
+        }
+
+        Signal::Either(Arc::new(Either {
+            is_wide: Signal::first_of(aig, guards, &flags).truth(),
+            wide: Signal::first_of(aig, guards, &numbers),
+            other: Signal::first_of_tables(aig, guards, &others),
+        }))
+    }
+
+    /// The number that this is or can be, if that is too wide to spell out.
+    fn wide_part(&self) -> Option<&Signal> {
+        match self {
+            Signal::Int(number) if number.count() > MAX_SPELLED_OUT => Some(self),
+            Signal::Either(either) => Some(&either.wide),
+            _ => None,
+        }
     }
 
     /// As `first_of`, for arms that have no coding in common.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::behaviour::Assignment;
-use super::cycles::cycles;
+use super::cycles::{ByVariable, cycles};
 use super::names::{EntryId, MAIN, Meaning};
 use super::resolve::{Resolved, Resolver};
 use super::term::Uses;
@@ -56,6 +56,7 @@ impl Assignments {
                     if targets.len() != values.len() {
                         return resolver.fail(Diagnostic::new(span, "these arrays differ in size"));
                     }
+                    resolver.repeat(targets.len() as u64, span)?;
                     pairs.extend(targets.iter().cloned().zip(values.iter().cloned()).rev());
                     continue;
                 }
@@ -113,7 +114,7 @@ impl Assignments {
         }
 
         let steps: Vec<&Assignment> = merged.iter().filter(|found| found.moment != Moment::Init).collect();
-        let circular = cycles(&resolver.signature, &steps);
+        let circular = cycles(&resolver.signature, &steps, &ByVariable::default());
         for assignment in &mut merged {
             assignment.circular = assignment.moment != Moment::Init && circular.contains(&assignment.var);
         }
@@ -148,12 +149,16 @@ impl Assignments {
                 Moment::Always => always.push(assignment),
             }
         }
+
+        // These act in every group. A cycle among them alone is looked for once, and not for each process.
+        let background: ByVariable<'_> = always.iter().map(|&assignment| (assignment.var, assignment)).collect();
+        groups[0].extend(always);
         groups.push(initial);
 
-        for mut group in groups {
-            group.extend(&always);
-            for var in cycles(&resolver.signature, &group) {
-                let span = group.iter().find(|found| found.var == var).expect("a cycle runs through assignments").span;
+        for group in groups {
+            let own: ByVariable<'_> = group.iter().map(|&assignment| (assignment.var, assignment)).collect();
+            for var in cycles(&resolver.signature, &group, &background) {
+                let span = own.get(&var).or(background.get(&var)).expect("a cycle runs through assignments").span;
                 let name = &resolver.signature.variable(var).name;
                 let error =
                     Diagnostic::new(span, format!("circular assignment: the value of `{name}` depends on itself"));

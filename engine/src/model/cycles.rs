@@ -9,11 +9,17 @@ use crate::stack::deep;
 use crate::syntax::ast::Moment;
 use crate::syntax::{DefineId, Expr, Op, VarId};
 
+/// Assignments by their variables.
+pub(super) type ByVariable<'a> = FxHashMap<VarId, &'a Assignment>;
+
 /// Variables whose removal leaves `assignments`, which all decide one state, without a cycle.
-pub(super) fn cycles(signature: &Signature, assignments: &[&Assignment]) -> Vec<VarId> {
+/// The `background` decides that state too, and is looked at only where the assignments lead to it.
+pub(super) fn cycles(signature: &Signature, assignments: &[&Assignment], background: &ByVariable<'_>) -> Vec<VarId> {
     let mut search = Search {
         signature,
-        unvisited: assignments.iter().map(|&assignment| (assignment.var, assignment)).collect(),
+        background,
+        visited: FxHashSet::default(),
+        own: assignments.iter().map(|&assignment| (assignment.var, assignment)).collect(),
         open: FxHashSet::default(),
         finished: FxHashSet::default(),
         found: Vec::new(),
@@ -26,7 +32,9 @@ pub(super) fn cycles(signature: &Signature, assignments: &[&Assignment]) -> Vec<
 
 struct Search<'a> {
     signature: &'a Signature,
-    unvisited: FxHashMap<VarId, &'a Assignment>,
+    own: ByVariable<'a>,
+    background: &'a ByVariable<'a>,
+    visited: FxHashSet<VarId>,
     open: FxHashSet<VarId>,
     finished: FxHashSet<(DefineId, bool)>,
     found: Vec<VarId>,
@@ -36,7 +44,9 @@ impl Search<'_> {
     fn variable(&mut self, var: VarId) {
         if self.open.remove(&var) {
             self.found.push(var);
-        } else if let Some(assignment) = self.unvisited.remove(&var) {
+        } else if let Some(&assignment) = self.own.get(&var).or(self.background.get(&var))
+            && self.visited.insert(var)
+        {
             self.open.insert(var);
             self.expr(&assignment.value, assignment.moment != Moment::Next);
             self.open.remove(&var);

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::expansion::size_of_type;
 use super::names::{Binding, Entry, EntryId, Key, Meaning};
 use super::resolve::{Failed, Resolved, Resolver};
 use super::signature::{Define, Variable};
 use super::term::{Term, Uses};
 use super::value::{Domain, Value};
 use crate::source::{Diagnostic, Span};
+use crate::stack::deep;
 use crate::syntax::ast::{Declared, Role};
 use crate::syntax::{DefineId, Expr, Op, SymbolId, VarId, Word};
 
@@ -34,16 +36,29 @@ impl Resolver<'_> {
             Key::Field(field) => names.qualified(parent, field),
             Key::Index(index) => format!("{}[{index}]", names.entry(parent).name),
         };
+        self.count_name(&name, span)?;
+
+        let is_parameter = matches!(binding, Binding::Define { is_parameter: true, .. });
+        Ok(self.building().names.add(parent, key, Entry { name: name.into(), span, binding, is_parameter }))
+    }
+
+    fn count_name(&mut self, name: &str, span: Span) -> Resolved<()> {
+        let names = &mut self.building().names;
         names.letters += name.len();
         if names.count() > MAX_NAMES || names.letters > MAX_LETTERS {
             let message = format!(
                 "a model can have at most {MAX_NAMES} names, with {MAX_LETTERS} letters, once its modules are expanded"
             );
-            return self.fail(Diagnostic::new(span, message));
+            return self.give_up(Diagnostic::new(span, message));
         }
+        Ok(())
+    }
 
-        let is_parameter = matches!(binding, Binding::Define { is_parameter: true, .. });
-        Ok(names.add(parent, key, Entry { name: name.into(), span, binding, is_parameter }))
+    fn cell_name(&mut self, array: &str, index: i64, span: Span) -> Resolved<Arc<str>> {
+        let name = format!("{array}[{index}]");
+        self.building().names.cells += 1;
+        self.count_name(&name, span)?;
+        Ok(name.into())
     }
 
     pub fn add_namespace(&mut self, parent: EntryId, key: Key, span: Span) -> Resolved<EntryId> {
@@ -62,7 +77,7 @@ impl Resolver<'_> {
         };
 
         let prefix = &path.args()[0];
-        let (parent, prefix_key) = self.slot(prefix, scope)?;
+        let (parent, prefix_key) = deep(|| self.slot(prefix, scope))?;
         let Some(existing) = self.signature.names.child(parent, prefix_key.clone()) else {
             return Ok((self.add_namespace(parent, prefix_key, prefix.span())?, key));
         };
@@ -122,7 +137,7 @@ impl Resolver<'_> {
             // A finished signature can only have an unused parameter left, which then simply stands for its argument.
             Binding::Define { body, scope, .. } if !self.is_building() => self.meaning(&body, scope),
             Binding::Define { body, scope, is_parameter } => {
-                self.meaning(&body, scope).and_then(|meaning| self.add_defines(name, meaning, is_parameter))
+                self.meaning(&body, scope).and_then(|meaning| self.add_defines(name, span, meaning, is_parameter))
             }
             Binding::Resolving => self.fail(Diagnostic::new(span, format!("`{name}` is defined in terms of itself"))),
             Binding::Known(_) | Binding::Broken => Err(Failed),
@@ -139,8 +154,15 @@ impl Resolver<'_> {
         }
     }
 
-    pub fn add_defines(&mut self, name: Arc<str>, meaning: Meaning, is_parameter: bool) -> Resolved<Meaning> {
+    pub fn add_defines(
+        &mut self,
+        name: Arc<str>,
+        span: Span,
+        meaning: Meaning,
+        is_parameter: bool,
+    ) -> Resolved<Meaning> {
         match meaning {
+            Meaning::Array { ref cells, .. } if is_parameter && self.needs_no_names(cells) => Ok(meaning),
             Meaning::Scalar(term) if is_parameter && term.expr.args().is_empty() => Ok(Meaning::Scalar(term)),
             Meaning::Scalar(term) => {
                 self.allow(&term, Uses::MOVE, "a definition or an argument")?;
@@ -153,12 +175,31 @@ impl Resolver<'_> {
             Meaning::Array { low, cells } => {
                 let mut named = Vec::new();
                 for (index, cell) in (low..).zip(cells.iter()) {
-                    named.push(self.add_defines(format!("{name}[{index}]").into(), cell.clone(), is_parameter)?);
+                    let name = self.cell_name(&name, index, span)?;
+                    named.push(self.add_defines(name, span, cell.clone(), is_parameter)?);
                 }
                 Ok(Meaning::Array { low, cells: named.into() })
             }
             Meaning::Instance(_) => Ok(meaning),
         }
+    }
+
+    /// Whether each cell is a name or a constant already. An array that is passed to many instances is looked at once.
+    fn needs_no_names(&mut self, cells: &Arc<[Meaning]>) -> bool {
+        let address = cells.as_ptr() as usize;
+        if self.plain_arrays.contains_key(&address) {
+            return true;
+        }
+
+        let is_plain = cells.iter().all(|cell| match cell {
+            Meaning::Scalar(term) => term.expr.args().is_empty(),
+            Meaning::Array { cells, .. } => self.needs_no_names(cells),
+            Meaning::Instance(_) => true,
+        });
+        if is_plain {
+            self.plain_arrays.insert(address, cells.clone());
+        }
+        is_plain
     }
 
     pub fn bounds(&mut self, low: &Expr, high: &Expr, scope: EntryId) -> Resolved<(i64, i64)> {
@@ -207,9 +248,12 @@ impl Resolver<'_> {
             Declared::Array { low, high, cell } => {
                 let indices = self.indices(low, high, scope)?;
                 let low = *indices.start();
+                let size_of_cell = size_of_type(cell);
                 let mut cells = Vec::new();
                 for index in indices {
-                    cells.push(self.add_variables(format!("{name}[{index}]").into(), span, role, cell, scope)?);
+                    self.repeat(size_of_cell, span)?;
+                    let name = self.cell_name(&name, index, span)?;
+                    cells.push(self.add_variables(name, span, role, cell, scope)?);
                 }
                 return Ok(Meaning::Array { low, cells: cells.into() });
             }
@@ -225,7 +269,7 @@ impl Resolver<'_> {
         signature.names.bits += variable.domain.bits();
         if signature.names.bits > MAX_BITS {
             let message = format!("a model can have at most {MAX_BITS} bits of variables");
-            return self.fail(Diagnostic::new(variable.span, message));
+            return self.give_up(Diagnostic::new(variable.span, message));
         }
 
         let expr = Expr::leaf(Op::Var(VarId(signature.variables.len() as u32)), variable.span);

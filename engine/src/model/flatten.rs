@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::assign::{Assignments, Place};
 use super::behaviour::{Constraint, Model, PendingProperty};
 use super::declare::innermost;
+use super::expansion::size_of;
 use super::names::{Binding, EntryId, Key, MAIN, Meaning};
 use super::resolve::{Resolved, Resolver};
 use super::signature::Variable;
@@ -23,8 +24,10 @@ use crate::syntax::{Expr, Op, SymbolId, parse_program};
 struct Flattener<'p> {
     resolver: Resolver<'static>,
     modules: FxHashMap<&'p str, &'p Module>,
-    /// The modules being instantiated, outermost first.
-    open: Vec<&'p str>,
+    /// The modules being instantiated.
+    open: FxHashSet<&'p str>,
+    /// The modules that have an instance, each with its size from its second instance on.
+    sizes: FxHashMap<&'p str, Option<u64>>,
     processes: Vec<EntryId>,
     variables: Vec<EntryId>,
     defines: Vec<EntryId>,
@@ -48,13 +51,14 @@ impl Model {
         let mut flattener = Flattener {
             resolver: Resolver::extending(Default::default()),
             modules: FxHashMap::default(),
-            open: Vec::new(),
+            open: FxHashSet::default(),
+            sizes: FxHashMap::default(),
             processes: vec![MAIN],
             variables: Vec::new(),
             defines: Vec::new(),
             items: Vec::new(),
         };
-        if flattener.declare_all(&program).is_err() {
+        if flattener.declare_all(&program).is_err() || flattener.resolver.has_given_up {
             return Err(flattener.resolver.errors.into());
         }
         let (model, mut properties) = flattener.resolve_all(program.start);
@@ -90,13 +94,14 @@ impl<'p> Flattener<'p> {
                 format!("`{}` takes {} argument(s), not {}", name.text, module.parameters.len(), arguments.len());
             return self.resolver.fail(Diagnostic::new(name.span, message).related(module.name.span, "declared here"));
         }
+        self.pay_for_instance(module, arguments, name.span)?;
 
         for (parameter, argument) in module.parameters.iter().zip(arguments) {
             let binding = Binding::Define { body: argument.clone(), scope: caller, is_parameter: true };
             self.resolver.add_entry(place.scope, Key::Field(parameter.text.clone()), parameter.span, binding).ok();
         }
 
-        self.open.push(&name.text);
+        self.open.insert(&name.text);
         for item in &module.items {
             if let Item::Define { name, body } = item
                 && matches!(name.op(), Op::Name(_))
@@ -105,24 +110,38 @@ impl<'p> Flattener<'p> {
             }
         }
         for item in &module.items {
+            if self.resolver.has_given_up {
+                break;
+            }
             deep(|| self.declare(item, place)).ok();
         }
-        self.open.pop();
+        self.open.remove(&*name.text);
         Ok(())
+    }
+
+    /// The first instance of a module is no larger than its text.
+    fn pay_for_instance(&mut self, module: &'p Module, arguments: &[Expr], span: Span) -> Resolved<()> {
+        let Some(known) = self.sizes.get_mut(&*module.name.text) else {
+            self.sizes.insert(&module.name.text, None);
+            return Ok(());
+        };
+        let size = *known.get_or_insert_with(|| size_of(module));
+        self.resolver.repeat(size + arguments.iter().map(Expr::size).sum::<u64>(), span)
     }
 
     fn module(&mut self, name: &Name) -> Resolved<&'p Module> {
         let (message, help) = match (self.modules.get(&*name.text), &*name.text) {
-            (Some(module), text) if !self.open.contains(&text) => return Ok(module),
+            (Some(module), text) if !self.open.contains(text) => return Ok(module),
             (Some(_), text) => (format!("module `{text}` contains itself"), None),
             (None, text @ ("integer" | "real" | "clock" | "Integer" | "Real" | "int")) => (
                 format!("`{text}` has infinitely many values, which only nuXmv supports"),
                 Some("use a range that covers the values you need, such as `0..100`".to_string()),
             ),
-            (None, text) => (
-                format!("there is no module or type `{text}`"),
-                did_you_mean(text, self.modules.keys().copied().chain(["boolean"])),
-            ),
+            (None, text) => {
+                let known = self.modules.keys().copied().chain(["boolean"]);
+                let advice = if self.resolver.wants_advice(name.span) { did_you_mean(text, known) } else { None };
+                (format!("there is no module or type `{text}`"), advice)
+            }
         };
         self.resolver.fail(Diagnostic::new(name.span, message).maybe_help(help))
     }
@@ -204,7 +223,7 @@ impl<'p> Flattener<'p> {
             let expr = scheduler.binary(Op::Eq, &scheduler.beside(Op::Symbol(turn), []));
             let name = self.resolver.signature.names.qualified(process, "running").into();
             let test = Term { expr: expr.clone(), ty: Type::Bool, is_set: false, uses: Uses::INPUT };
-            if let Ok(meaning) = self.resolver.add_defines(name, Meaning::Scalar(test), false) {
+            if let Ok(meaning) = self.resolver.add_defines(name, span, Meaning::Scalar(test), false) {
                 let declared = self.resolver.signature.names.entry(process).span;
                 self.resolver.add_entry(process, Key::Field("running".into()), declared, Binding::Known(meaning)).ok();
             }

@@ -11,6 +11,7 @@ mod cycles;
 mod declare;
 mod edges;
 mod eval;
+mod expansion;
 mod fault;
 mod flatten;
 mod formula;

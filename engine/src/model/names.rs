@@ -55,6 +55,8 @@ pub(super) struct Names {
     pub has_dotted_symbols: bool,
     /// The letters in all full names.
     pub letters: usize,
+    /// The cells of arrays, which have names but no entries.
+    pub cells: usize,
     /// The bits of all variables.
     pub bits: usize,
     /// It is made for the first misspelt name, and dropped when a name is added.
@@ -81,6 +83,7 @@ impl Default for Names {
             symbols: FxHashMap::default(),
             has_dotted_symbols: false,
             letters: 0,
+            cells: 0,
             bits: 0,
             spellings: OnceLock::new(),
         }
@@ -89,7 +92,7 @@ impl Default for Names {
 
 impl Names {
     pub fn count(&self) -> usize {
-        self.entries.len()
+        self.entries.len() + self.cells
     }
 
     pub fn entry(&self, id: EntryId) -> &Entry {

@@ -241,9 +241,14 @@ impl Resolver<'_> {
         for value in written_values {
             match value.op() {
                 Op::Bool(_) | Op::Name(_) | Op::Word(_) => values.push(value.op().clone()),
-                _ => values.extend(self.numbers(value, scope)?.map(Op::Int)),
+                _ => {
+                    let numbers = self.numbers(value, scope)?;
+                    self.repeat(numbers.clone().count() as u64, value.span())?;
+                    values.extend(numbers.map(Op::Int));
+                }
             }
         }
+        self.repeat(property.size().saturating_mul(values.len() as u64), name.span())?;
 
         let mut copies = Vec::new();
         for value in values {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::behaviour::{PendingProperty, Property};
@@ -13,12 +13,12 @@ use super::names::{Binding, EntryId, Key, MAIN, Meaning};
 use super::signature::Signature;
 use super::term::{Term, Uses};
 use super::value::{Type, Value};
-use crate::source::{Checked, Diagnostic, Diagnostics};
+use crate::source::{Checked, Diagnostic, Diagnostics, Span};
 use crate::stack::deep;
 use crate::syntax::ast::{self, Kind, Section};
-use crate::syntax::{Edge, Expr, Function, Op};
+use crate::syntax::{DefineId, Edge, Expr, Function, Op};
 
-/// Finding advice reads every name, which would take long for thousands of errors.
+/// While names are still being added, each piece of advice has to sort them anew.
 const MAX_ADVISED_ERRORS: usize = 100;
 
 /// An error has been recorded.
@@ -35,6 +35,16 @@ pub(super) struct Resolver<'a> {
     pub local_bindings: FxHashMap<EntryId, Binding>,
     /// The meanings of shared subtrees, by address. Each tree is kept, so that its address is not used again.
     shared: FxHashMap<(usize, EntryId), (Expr, Resolved<Meaning>)>,
+    /// The places that have an error. Each instance of a module would report it again.
+    faulty: FxHashSet<Span>,
+    /// The parts that have been made beyond those in the text.
+    pub repeated_parts: u64,
+    /// The parts of each named set, with the sets in it written out.
+    pub set_sizes: FxHashMap<DefineId, u64>,
+    /// The arrays whose cells are all names or constants, by address. Each is kept, so that its address is not used again.
+    pub plain_arrays: FxHashMap<usize, Arc<[Meaning]>>,
+    /// Whether a limit on the whole has been passed.
+    pub has_given_up: bool,
 }
 
 impl Signature {
@@ -82,7 +92,17 @@ impl<'a> Resolver<'a> {
     }
 
     fn new(signature: Cow<'a, Signature>) -> Resolver<'a> {
-        Resolver { signature, errors: Vec::new(), local_bindings: FxHashMap::default(), shared: FxHashMap::default() }
+        Resolver {
+            signature,
+            errors: Vec::new(),
+            local_bindings: FxHashMap::default(),
+            shared: FxHashMap::default(),
+            faulty: FxHashSet::default(),
+            repeated_parts: 0,
+            set_sizes: FxHashMap::default(),
+            plain_arrays: FxHashMap::default(),
+            has_given_up: false,
+        }
     }
 
     pub fn is_building(&self) -> bool {
@@ -101,8 +121,15 @@ impl<'a> Resolver<'a> {
 
 impl Resolver<'_> {
     pub fn fail<T>(&mut self, error: Diagnostic) -> Resolved<T> {
-        self.errors.push(error);
+        if !self.has_given_up && self.faulty.insert(error.span) {
+            self.errors.push(error);
+        }
         Err(Failed)
+    }
+
+    /// Whether an error at `span` would be shown, and so is worth a search for advice.
+    pub fn wants_advice(&self, span: Span) -> bool {
+        self.errors.len() < MAX_ADVISED_ERRORS && !self.faulty.contains(&span)
     }
 
     pub fn property(&mut self, written: &ast::Property, mut scope: EntryId) -> Resolved<PendingProperty> {
@@ -173,13 +200,19 @@ impl Resolver<'_> {
 
     pub fn constant_value(&mut self, term: &Term) -> Resolved<i64> {
         self.require(term, Type::Int)?;
-        if let Op::Int(number) = term.expr.op() {
+        if let Op::Int(number) = self.signature.unfolded(&term.expr).op() {
             return Ok(*number);
         }
         if term.uses != Uses::NOTHING {
             return self.fail(Diagnostic::new(term.expr.span(), "this must be a constant, but it reads a variable"));
         }
-        let value = Evaluator::new(&self.signature, &[], &[]).value(&term.expr);
+
+        // An evaluator that meets a definition makes room for all of them, which a bound such as `N - 1` is not worth.
+        let with_numbers = term.expr.rewrite(&mut |node| match self.signature.unfolded(&node).op() {
+            Op::Int(number) => node.beside(Op::Int(*number), []),
+            _ => node,
+        });
+        let value = Evaluator::new(&self.signature, &[], &[]).value(&with_numbers);
         match value {
             Ok(Value::Int(number)) => Ok(number),
             Ok(_) => Err(Failed),
@@ -216,17 +249,29 @@ impl Resolver<'_> {
     }
 
     fn work_out(&mut self, written: &Expr, scope: EntryId) -> Resolved<Meaning> {
-        deep(|| match written.op() {
+        if self.has_given_up {
+            return Err(Failed);
+        }
+
+        let meaning = deep(|| match written.op() {
             Op::Name(name) => self.name(written, name, scope),
             Op::SelfInstance => Ok(Meaning::Instance(scope)),
             Op::Field(field) => self.field(written, field, scope),
             Op::Index => self.index(written, scope),
-            Op::Array => Ok(Meaning::Array { low: 0, cells: self.operands(written, scope)?.into_iter().collect() }),
+            Op::Array => {
+                let array = Meaning::Array { low: 0, cells: self.operands(written, scope)?.into_iter().collect() };
+                self.pay_for_cells(&array, 0, written.span())?;
+                Ok(array)
+            }
             op => {
                 let operands = self.operands(written, scope)?;
                 self.distribute(op, written, operands)
             }
-        })
+        })?;
+        if let Meaning::Scalar(term) = &meaning {
+            self.pay_for(term)?;
+        }
+        Ok(meaning)
     }
 
     /// Resolves every operand even if one fails, so that all of their errors are reported.
@@ -260,6 +305,13 @@ impl Resolver<'_> {
         if arrays().any(|(_, operand)| shape(operand).map(|(_, length)| length) != Some(length)) {
             return self.fail(Diagnostic::new(written.span(), "these must be arrays of the same size"));
         }
+
+        // Each cell gets the operator, and with it every operand that is no array.
+        let mut parts = 1;
+        for operand in &operands {
+            parts += if let Meaning::Scalar(term) = operand { term.expr.size() } else { 1 };
+        }
+        self.repeat(parts.saturating_mul(length as u64), written.span())?;
 
         let mut cells = SmallVec::new();
         for cell in 0..length {
@@ -298,7 +350,7 @@ impl Resolver<'_> {
         let names = &self.signature.names;
         let advice = if scope != MAIN && names.child(MAIN, Key::Field(name.into())).is_some() {
             Some(format!("`{name}` belongs to `main`; pass it to this module as a parameter"))
-        } else if self.errors.len() < MAX_ADVISED_ERRORS {
+        } else if self.wants_advice(written.span()) {
             names.advice(scope, name)
         } else {
             None
@@ -364,6 +416,7 @@ impl Resolver<'_> {
                         return Ok(relocated(cell.clone(), written));
                     }
                 }
+                self.repeat(cells.len() as u64, written.span())?;
                 let operands = [Meaning::Scalar(index)].into_iter().chain(cells.iter().cloned()).collect();
                 self.distribute(&Op::Cell { low }, written, operands)
             }

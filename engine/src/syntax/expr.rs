@@ -236,6 +236,11 @@ impl Expr {
         })
     }
 
+    /// The number of its nodes, with a shared one counted wherever it occurs.
+    pub fn size(&self) -> u64 {
+        self.fold(&mut |_, operands: &[u64]| operands.iter().copied().fold(1, u64::saturating_add))
+    }
+
     /// Its nodes, each before its operands, from left to right.
     pub fn parts(&self) -> impl Iterator<Item = &Expr> {
         let mut pending: SmallVec<[&Expr; 16]> = smallvec::smallvec![self];

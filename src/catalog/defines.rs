@@ -116,6 +116,11 @@ impl Defines {
         Ok(written_out.expr)
     }
 
+    /// The parts of `expr` with every definition written out, unless it is too large to be written out at all.
+    pub fn expanded_size(&self, expr: &Expr) -> Option<u64> {
+        Some(self.write_out(expr, Which::All).size).filter(|&size| size <= MAX_EXPANDED_SIZE)
+    }
+
     pub fn has(&self, name: &Expr) -> bool {
         self.0.contains_key(name)
     }

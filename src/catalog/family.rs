@@ -12,8 +12,9 @@ use super::splice::{Filler, Splicer, Substitution};
 use crate::yaml::{Node, Text, Value};
 
 const MAX_ENTRIES: usize = 200_000;
+const MAX_BYTES: usize = 100_000_000;
 
-/// No entry is nested deeper, and aliases could make a deeper one huge.
+/// No entry is nested deeper.
 const MAX_DEPTH: usize = 5;
 
 /// The keys whose values are words for a reader, and not expressions.
@@ -33,6 +34,9 @@ impl EntryReader<'_> {
         let Some((_, for_each)) = pairs.iter().find(|(key, _)| key.is("for_each")) else {
             return Vec::from_iter(self.entry(node));
         };
+        if self.made.is_refused {
+            return Vec::new();
+        }
         let Some(parameters) = self.parameters(for_each) else { return Vec::new() };
         for (key, value) in pairs {
             if !key.is("text") && !key.is("source") {
@@ -40,10 +44,12 @@ impl EntryReader<'_> {
             }
         }
 
-        let size = parameters.iter().fold(1usize, |size, parameter| size.saturating_mul(parameter.values.len()));
-        self.family_members = self.family_members.saturating_add(size);
-        if self.family_members > MAX_ENTRIES {
-            let message = format!("`for_each` can make at most {MAX_ENTRIES} entries in a catalog");
+        let size: usize = parameters.iter().map(|parameter| parameter.values.len()).product();
+        self.made.members += size;
+        self.made.bytes = self.made.bytes.saturating_add(member_size(pairs, &parameters).saturating_mul(size));
+        if self.made.bytes > MAX_BYTES {
+            let message = format!("`for_each` can make at most {} MB of text in a catalog", MAX_BYTES / 1_000_000);
+            self.made.is_refused = true;
             self.reader.errors.push(Diagnostic::new(for_each.span, message));
             return Vec::new();
         }
@@ -88,10 +94,16 @@ impl EntryReader<'_> {
         }
 
         let mut parameters = Vec::new();
+        let mut size = 1usize;
         for (name, list) in lists {
-            if let Some(values) = self.values(list) {
-                parameters.push(Parameter { placeholder: format!("{{{}}}", name.text), values });
+            let Some(values) = self.values(list) else { continue };
+            size = size.saturating_mul(values.len());
+            if size > MAX_ENTRIES - self.made.members {
+                let message = format!("`for_each` can make at most {MAX_ENTRIES} entries in a catalog");
+                self.made.is_refused = true;
+                return self.reader.fail(Diagnostic::new(for_each.span, message));
             }
+            parameters.push(Parameter { placeholder: format!("{{{}}}", name.text), values });
         }
 
         // A placeholder in a value would stay, and be read as a set of one.
@@ -143,6 +155,25 @@ impl EntryReader<'_> {
     }
 }
 
+/// The bytes of an average member.
+fn member_size(pairs: &[(Text, Node)], parameters: &[Parameter]) -> usize {
+    let mut value_sizes = Vec::new();
+    for Parameter { placeholder, values } in parameters {
+        let bytes: usize = values.iter().map(|value| value.text.len()).sum();
+        value_sizes.push((placeholder.as_str(), bytes / values.len()));
+    }
+    let filled_size = |text: &str| {
+        let added = value_sizes.iter().map(|&(placeholder, size)| text.matches(placeholder).count() * size);
+        added.fold(text.len(), usize::saturating_add)
+    };
+
+    let mut size: usize = value_sizes.iter().map(|(placeholder, _)| placeholder.len()).sum();
+    for (key, value) in pairs.iter().filter(|(key, _)| !key.is("for_each")) {
+        size = size.saturating_add(key.text.len()).saturating_add(value.size(&filled_size));
+    }
+    size
+}
+
 /// The values for the member with this index. The last parameter changes fastest.
 fn combination(parameters: &[Parameter], mut index: usize) -> Vec<Substitution<'_>> {
     let mut substitutions = Vec::new();
@@ -156,8 +187,9 @@ fn combination(parameters: &[Parameter], mut index: usize) -> Vec<Substitution<'
 /// Each `{word}` in `text` that cannot be meant as a set of one, which only makes sense after `in`.
 fn suspect_placeholders(text: &str) -> impl Iterator<Item = &str> {
     text.match_indices('{').filter_map(|(open, _)| {
-        let close = open + text[open..].find('}')?;
-        let is_word = text[open + 1..close].trim().chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        let close = open + 1 + text[open + 1..].find(['{', '}'])?;
+        let is_word = text[close..].starts_with('}')
+            && text[open + 1..close].trim().chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         let is_set = text[..open].trim_end().ends_with(" in");
         if is_word && !is_set { Some(&text[open..=close]) } else { None }
     })

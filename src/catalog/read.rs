@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use specpat_engine::model::Formula;
 use specpat_engine::source::Diagnostic;
 
 use super::conditions::{Reach, Vocabulary};
@@ -14,13 +15,28 @@ use crate::yaml::{Fields, Node, Reader};
 const EXPECTATIONS: [(&str, Verdict); 3] =
     [("holds", Verdict::Holds), ("fails", Verdict::Fails), ("vacuous", Verdict::Vacuous)];
 
+/// Each is kept in several forms, and so takes some hundred bytes.
+const MAX_PARTS: u64 = 5_000_000;
+
 pub struct EntryReader<'a> {
     pub reader: &'a mut Reader,
     pub library: &'a mut Library,
     pub vocabulary: Vocabulary<'a>,
     pub own_patterns: &'a [Arc<Pattern>],
-    /// The entries that `for_each` has made so far.
-    pub family_members: usize,
+    pub made: Made,
+}
+
+/// What the entries so far have come to.
+#[derive(Default)]
+pub struct Made {
+    /// The entries that `for_each` has made.
+    pub members: usize,
+    /// The text of those.
+    pub bytes: usize,
+    /// The parts of all conditions and examples.
+    parts: u64,
+    /// Whether one of these has passed its limit. That is said once, and nothing more is made.
+    pub is_refused: bool,
 }
 
 /// A condition that has yet to be read.
@@ -52,6 +68,9 @@ impl EntryReader<'_> {
         };
         let mut examples = read_examples(self.reader, fields.take("accepts"), true);
         examples.extend(read_examples(self.reader, fields.take("rejects"), false));
+        for step in examples.iter().flat_map(|example| &example.steps) {
+            self.count(1 + step.iter().map(|(name, value)| name.size() + value.size()).sum::<u64>(), node);
+        }
 
         let BodyRead { body, missing } = match fields.take("pattern") {
             Some(name) => self.pattern(name, fields),
@@ -80,8 +99,24 @@ impl EntryReader<'_> {
     }
 
     fn condition(&mut self, Unread { hole, key, node }: Unread<'_>, reach: Reach) -> Option<Condition> {
+        if self.made.is_refused {
+            return None;
+        }
         let written = self.reader.expression(node, key)?;
-        self.reader.checked(self.vocabulary.condition(&hole, written, reach))
+        let condition = self.reader.checked(self.vocabulary.condition(&hole, written, reach))?;
+
+        let whole = condition.typed.as_ref().map_or(&condition.inlined, Formula::expr);
+        self.count(whole.size(), node);
+        Some(condition)
+    }
+
+    fn count(&mut self, parts: u64, node: &Node) {
+        self.made.parts = self.made.parts.saturating_add(parts);
+        if self.made.parts > MAX_PARTS && !self.made.is_refused {
+            let message = format!("the conditions and examples of a catalog can have at most {MAX_PARTS} parts in all");
+            self.made.is_refused = true;
+            self.reader.errors.push(Diagnostic::new(node.span, message));
+        }
     }
 
     fn raw(&mut self, mut fields: Fields<'_>) -> BodyRead {

@@ -5,6 +5,9 @@ use specpat_engine::source::Diagnostic;
 use specpat_engine::spelling::did_you_mean;
 use specpat_engine::syntax::{Edge, Expr, Op};
 
+/// An error does not list a longer enumeration.
+const MAX_LISTED: usize = 100;
+
 /// Where nothing declares the names, `true` would pass for one.
 pub fn misspelt_truths(written: &Expr, errors: &mut Vec<Diagnostic>) {
     for part in written.parts() {
@@ -52,7 +55,10 @@ fn impossible_values(signature: &Signature, variable: &Variable, values: &Expr, 
             && !variable.domain.contains(&value)
         {
             let help = likely_member(signature, &variable.domain, &value);
-            let domain = signature.show_domain(&variable.domain);
+            let domain = match &variable.domain {
+                Domain::Values(values) if values.len() > MAX_LISTED => format!("a list of {} values", values.len()),
+                domain => signature.show_domain(domain),
+            };
             let message = format!("`{}` is never `{}`: its type is {domain}", variable.name, signature.show(&value));
             errors.push(Diagnostic::new(member.span(), message).maybe_help(help));
         }
@@ -61,6 +67,6 @@ fn impossible_values(signature: &Signature, variable: &Variable, values: &Expr, 
 
 fn likely_member(signature: &Signature, domain: &Domain, typed: &Value) -> Option<String> {
     let Domain::Values(values) = domain else { return None };
-    let names: Vec<String> = values.iter().map(|value| signature.show(value)).collect();
-    did_you_mean(&signature.show(typed), names.iter().map(String::as_str))
+    let name = |value: &Value| if let Value::Symbol(id) = value { Some(&**signature.symbol(*id)) } else { None };
+    did_you_mean(&signature.show(typed), values.iter().filter_map(name))
 }

@@ -201,6 +201,11 @@ fn apart(word: &[WordPart<'_>], span: Span) -> Result<String, Box<Diagnostic>> {
 
 /// Whether a `-` after this would be part of a name, as it is not after a number or a `]`.
 fn can_go_on_as_name(word: &[WordPart<'_>]) -> bool {
+    // The hyphen before has been asked about, and plain letters change nothing.
+    if let [.., WordPart::Hyphen, WordPart::Letters(_)] = word {
+        return true;
+    }
+
     let text = joined(word);
     !text.is_empty() && !is_numeric(&text) && is_single(&format!("{text}-a"))
 }
@@ -229,6 +234,10 @@ fn is_single(text: &str) -> bool {
     if text.starts_with(|first: char| first.is_ascii_alphabetic())
         && text.chars().all(|letter| is_letter(letter) || letter == '-')
     {
+        return true;
+    }
+
+    if text.starts_with(|first: char| ('1'..='9').contains(&first)) && text.parse::<u16>().is_ok() {
         return true;
     }
 

@@ -11,7 +11,7 @@ use super::conditions::{Declarations, Vocabulary};
 use super::defines::Defines;
 use super::entry::Entry;
 use super::files::{self, Deadlocks, Parts};
-use super::read::EntryReader;
+use super::read::{EntryReader, Made};
 use super::slips;
 use crate::input::{self, BadInput};
 use crate::pattern::{Library, Pattern};
@@ -80,7 +80,7 @@ impl Catalog {
             library,
             vocabulary: Vocabulary { declarations, defines: &defines },
             own_patterns: &parts.patterns,
-            family_members: 0,
+            made: Made::default(),
         };
         let mut read_all =
             |nodes: &[Node]| nodes.iter().flat_map(|node| entries.family(node)).map(Arc::new).collect::<Vec<_>>();

@@ -1,7 +1,7 @@
 //! Takes from a catalog all that an export needs. No backend looks at the catalog itself.
 
 use specpat_engine::model::written_without_edges;
-use specpat_engine::source::{Checked, Sources, Span};
+use specpat_engine::source::{Checked, Diagnostic, Sources, Span};
 use specpat_engine::syntax::Expr;
 
 use super::target::TemporalLogic;
@@ -37,6 +37,24 @@ pub struct Item {
     pub needs_ctl: bool,
 }
 
+/// An export holds all its formulas as text.
+const MAX_PARTS: u64 = 20_000_000;
+
+fn refuse_if_too_large(catalog: &Catalog) -> Checked<()> {
+    let mut parts = 0;
+    for entry in catalog.entries() {
+        for condition in entry.conditions() {
+            // A condition that is too large by itself gets an error of its own.
+            parts += catalog.defines.expanded_size(&condition.inlined).unwrap_or(0);
+        }
+        if parts > MAX_PARTS {
+            let message = format!("with their definitions written out, the entries have more than {MAX_PARTS} parts");
+            return Err(Diagnostic::new(entry.span, message).help("move the definitions into the model").into());
+        }
+    }
+    Ok(())
+}
+
 impl Input {
     /// Reads the formulas in the logic `only`, or in both.
     pub fn read(
@@ -45,6 +63,8 @@ impl Input {
         tool_has_ctl: bool,
         sources: &Sources,
     ) -> Result<Input, BadInput> {
+        refuse_if_too_large(catalog)?;
+
         let wants_ltl = only != Some(TemporalLogic::Ctl);
         let wants_ctl = only != Some(TemporalLogic::Ltl);
         // A CTL formula takes no premise, so under assumptions even a tool with CTL needs the linear reading of it.

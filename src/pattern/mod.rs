@@ -6,6 +6,7 @@
 mod asked;
 mod boundary;
 mod built_in;
+pub(crate) mod confinement;
 mod definition;
 mod expansion;
 mod header;

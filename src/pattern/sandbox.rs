@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use minijinja::{Environment, Error, UndefinedBehavior, Value};
+use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value};
 
 use super::built_in::PARTS;
+use super::confinement::Confined;
 use super::definition::Pattern;
 
 /// A unit pays for one step or for 64 bytes, so this bounds both time and memory.
@@ -14,7 +15,13 @@ const USERS_FUEL: u64 = 1_000_000;
 pub struct Sandbox {
     environment: Environment<'static>,
     /// The patterns that have been compiled. Each is known to the environment by its index.
-    compiled: Vec<Arc<Pattern>>,
+    compiled: Vec<Compiled>,
+}
+
+struct Compiled {
+    pattern: Arc<Pattern>,
+    /// A built-in pattern is trusted, and has none.
+    confinement: Option<Confined>,
 }
 
 fn part_named(name: &str) -> Option<&'static str> {
@@ -44,28 +51,47 @@ impl Sandbox {
 
     /// Renders one of the built-in parts.
     pub fn part(&mut self, name: &str, context: Value) -> Result<String, Error> {
-        self.render(name, None, context)
+        render(&mut self.environment, name, None, context)
     }
 
     /// Renders a pattern, which is compiled on its first use.
     pub fn pattern(&mut self, pattern: &Arc<Pattern>, context: Value) -> Result<String, Error> {
-        let index = match self.compiled.iter().position(|known| Arc::ptr_eq(known, pattern)) {
+        let index = match self.compiled.iter().position(|known| Arc::ptr_eq(&known.pattern, pattern)) {
             Some(index) => index,
             None => self.compile(pattern)?,
         };
-        let fuel = if pattern.file.is_some() { Some(USERS_FUEL) } else { None };
-        self.render(&index.to_string(), fuel, context)
+        let name = index.to_string();
+        match &self.compiled[index].confinement {
+            Some(confined) => {
+                confined.run(&mut self.environment, |environment| render(environment, &name, Some(USERS_FUEL), context))
+            }
+            None => render(&mut self.environment, &name, None, context),
+        }
     }
 
     fn compile(&mut self, pattern: &Arc<Pattern>) -> Result<usize, Error> {
         let index = self.compiled.len();
-        self.environment.add_template_owned(index.to_string(), pattern.template.clone())?;
-        self.compiled.push(pattern.clone());
+        let name = index.to_string();
+
+        let mut confinement = None;
+        if pattern.file.is_some() {
+            let confined = Confined::new(&pattern.template).map_err(|refusal| {
+                let line = pattern.template[..refusal.offset].matches('\n').count() + 1;
+                Error::new(ErrorKind::InvalidOperation, format!("{} (line {line})", refusal.reason))
+            })?;
+            let source = confined.source.clone();
+            confined.run(&mut self.environment, |environment| environment.add_template_owned(name, source))?;
+            confinement = Some(confined);
+        } else {
+            self.environment.add_template_owned(name, pattern.template.clone())?;
+        }
+
+        self.compiled.push(Compiled { pattern: pattern.clone(), confinement });
         Ok(index)
     }
+}
 
-    fn render(&mut self, name: &str, fuel: Option<u64>, context: Value) -> Result<String, Error> {
-        self.environment.set_fuel(fuel);
-        self.environment.get_template(name)?.render(context)
-    }
+fn render(environment: &mut Environment<'_>, name: &str, fuel: Option<u64>, context: Value) -> Result<String, Error> {
+    environment.set_fuel(fuel);
+    environment.get_template(name)?.render(context)
 }

@@ -8,6 +8,9 @@ use specpat_engine::syntax::Origin;
 pub const QUOTE_IT: &str = "put this expression in quotes: YAML gives `!`, `&`, `*`, `: `, ` #`, `,`, brackets and braces \
                             a meaning of their own";
 
+/// The bytes that set a value apart from the next, such as `: ` and `, `.
+const PUNCTUATION: usize = 4;
+
 /// A value at a place. Aliases share the value.
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -53,6 +56,28 @@ impl Node {
             Value::List(items) => items,
             _ if self.is_blank() => &[],
             _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// About the bytes that it takes with every alias written out. `text_size` gives those of each scalar.
+    pub fn size(&self, text_size: &impl Fn(&str) -> usize) -> usize {
+        let inner = match &*self.value {
+            Value::Text(text) => text_size(&text.text),
+            Value::List(items) => items.iter().map(|item| item.size(text_size)).fold(0, usize::saturating_add),
+            Value::Map(pairs) => {
+                let sizes = pairs.iter().flat_map(|(key, value)| [text_size(&key.text), value.size(text_size)]);
+                sizes.fold(0, usize::saturating_add)
+            }
+        };
+        inner.saturating_add(PUNCTUATION)
+    }
+
+    /// The levels of lists and maps in it.
+    pub(super) fn depth(&self) -> usize {
+        match &*self.value {
+            Value::Text(_) => 0,
+            Value::List(items) => 1 + items.iter().map(Node::depth).max().unwrap_or(0),
+            Value::Map(pairs) => 1 + pairs.iter().map(|(_, value)| value.depth()).max().unwrap_or(0),
         }
     }
 

@@ -13,6 +13,13 @@ use super::node::{Node, QUOTE_IT, Text, Value};
 /// Nothing that specpat reads is nested a tenth as deep.
 const MAX_DEPTH: usize = 100;
 
+/// Aliases can stand for this many bytes, and for [`MAX_GROWTH`] times the size of the file.
+const ALIAS_ALLOWANCE: usize = 5_000_000;
+const MAX_GROWTH: usize = 10;
+
+/// An error marks at most this many letters after a tag.
+const MAX_MARKED: usize = 200;
+
 /// The parser's number for a node that has no anchor.
 const NO_ANCHOR: usize = 0;
 
@@ -30,6 +37,8 @@ struct TreeBuilder<'a> {
     open: Vec<Open>,
     anchors: FxHashMap<usize, Node>,
     documents: Vec<Node>,
+    /// The bytes that the aliases so far stand for.
+    aliased: usize,
     errors: &'a mut Vec<Diagnostic>,
 }
 
@@ -52,10 +61,21 @@ fn likely_cause(error: Diagnostic, text: &str, at: usize) -> Diagnostic {
     }
 }
 
+fn too_deep(span: Span) -> Box<Diagnostic> {
+    Diagnostic::new(span, format!("lists and maps can be nested at most {MAX_DEPTH} deep")).into()
+}
+
 /// The one document in `text`, if it is well formed enough to go on with.
 pub fn parse(text: &str, file: FileId, errors: &mut Vec<Diagnostic>) -> Option<Node> {
-    let mut builder =
-        TreeBuilder { text, file, open: Vec::new(), anchors: FxHashMap::default(), documents: Vec::new(), errors };
+    let mut builder = TreeBuilder {
+        text,
+        file,
+        open: Vec::new(),
+        anchors: FxHashMap::default(),
+        documents: Vec::new(),
+        aliased: 0,
+        errors,
+    };
     if let Err(error) = builder.read_events() {
         errors.push(*error);
         return None;
@@ -82,16 +102,15 @@ impl TreeBuilder<'_> {
                 let message = format!("this is not valid YAML: {}", error.info());
                 likely_cause(Diagnostic::new(Span::new(self.file, at..at), message), self.text, at)
             })?;
-            if let Some(too_deep) = self.open.get(MAX_DEPTH) {
-                let message = format!("lists and maps can be nested at most {MAX_DEPTH} deep");
-                return Err(Diagnostic::new(too_deep.span, message).into());
+            if let Some(open) = self.open.get(MAX_DEPTH) {
+                return Err(too_deep(open.span));
             }
-            self.event(event, place);
+            self.event(event, place)?;
         }
         Ok(())
     }
 
-    fn event(&mut self, event: Event<'_>, place: granit_parser::Span) {
+    fn event(&mut self, event: Event<'_>, place: granit_parser::Span) -> Result<(), Box<Diagnostic>> {
         let span = Span::new(self.file, place.byte_range().unwrap_or(0..0));
         if event.tag().is_some() {
             let start = place.tag_start().and_then(|marker| marker.byte_offset());
@@ -105,7 +124,7 @@ impl TreeBuilder<'_> {
                 let text = self.scalar(text, style, span);
                 self.add(Node { span, value: Rc::new(Value::Text(text)) }, anchor_id);
             }
-            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span),
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
             Event::SequenceStart { anchor_id, .. } => {
                 self.open.push(Open { span, anchor: anchor_id, is_map: false, items: Vec::new() });
             }
@@ -115,12 +134,13 @@ impl TreeBuilder<'_> {
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(),
             _ => {}
         }
+        Ok(())
     }
 
     /// Reading on would drop the `!`, and with it the negation.
     fn refuse_tag(&mut self, start: usize) {
-        let rest = &self.text[start..];
-        let end = start + rest.find(['\r', '\n']).unwrap_or(rest.len());
+        let marked = self.text[start..].chars().take(MAX_MARKED).take_while(|letter| !matches!(letter, '\r' | '\n'));
+        let end = start + marked.map(char::len_utf8).sum::<usize>();
         let message = "YAML takes an unquoted `!` for a tag, not for \"not\"";
         let error = Diagnostic::new(Span::new(self.file, start..end), message);
         self.errors.push(error.help("put this expression in quotes"));
@@ -140,7 +160,8 @@ impl TreeBuilder<'_> {
         Text { text, span, origin, is_folded }
     }
 
-    fn alias(&mut self, anchor: usize, span: Span) {
+    /// The value is shared, but whatever reads or merges it works through it once more.
+    fn alias(&mut self, anchor: usize, span: Span) -> Result<(), Box<Diagnostic>> {
         let value = match self.anchors.get(&anchor) {
             Some(node) => node.value.clone(),
             None => {
@@ -148,7 +169,22 @@ impl TreeBuilder<'_> {
                 Rc::new(Value::List(Vec::new()))
             }
         };
-        self.add(Node { span, value }, NO_ANCHOR);
+        let node = Node { span, value };
+
+        self.aliased += node.size(&str::len);
+        if self.aliased > ALIAS_ALLOWANCE + MAX_GROWTH * self.text.len() {
+            let megabytes = ALIAS_ALLOWANCE / 1_000_000;
+            let message = format!(
+                "aliases and `<<` can repeat at most {megabytes} MB plus {MAX_GROWTH} times the size of their file"
+            );
+            return Err(Diagnostic::new(span, message).into());
+        }
+        if self.open.len() + node.depth() > MAX_DEPTH {
+            return Err(too_deep(span));
+        }
+
+        self.add(node, NO_ANCHOR);
+        Ok(())
     }
 
     fn close(&mut self) {

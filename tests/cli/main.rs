@@ -6,6 +6,7 @@ mod authoring;
 mod catalogs;
 mod docs;
 mod drop_in;
+mod expansions;
 mod exports;
 mod files;
 mod language;

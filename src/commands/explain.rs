@@ -1,7 +1,7 @@
 //! `explain`: an entry or a pattern in words, in formulas, and by one run that meets it and one that does not.
 
 use specpat_engine::model::{Formula, Trace};
-use specpat_engine::{Budget, Claim, FormulaId, LtlSolver, Pool, Satisfied, Searched};
+use specpat_engine::{Budget, Claim, FormulaId, LtlSolver, Pool, Satisfied, Searched, Stop};
 
 use super::sample::sample_entry;
 use super::workspace::{Workspace, unless_invalid};
@@ -51,14 +51,14 @@ impl Workspace {
         let spec = Spec::of(catalog)?;
         let mut pool = Pool::default();
         let questions: Vec<_> = spec.entries().map(|requirement| (requirement, ask(requirement, &mut pool))).collect();
-        let mut solver = unless_invalid(LtlSolver::new(spec.signature(), pool, &self.options))?;
+        let solver = unless_invalid(LtlSolver::new(spec.signature(), pool, &self.options))?;
 
         let mut illustrations = Vec::new();
         for (requirement, question) in questions {
             let mut illustration = self.described(requirement, &spec);
             if let Some(question) = question {
-                let mut example = |holds: bool| {
-                    let solver = solver.as_mut().map_err(|stop| stop.clone())?;
+                let example = |holds: bool| {
+                    let solver = solver.as_ref().map_err(Stop::clone)?;
                     let trace = clearest_run(solver, &question, holds, &self.options.budget)?;
                     Ok(trace.map(|trace| shown(&trace, solver.formula(question.formula), requirement, holds)))
                 };
@@ -132,7 +132,7 @@ fn preferences(requirement: &Requirement) -> Vec<Formula> {
 }
 
 /// A run on which the formula `holds` or not, with each preference that those before it leave possible.
-fn clearest_run(solver: &mut LtlSolver, question: &Question, holds: bool, budget: &Budget) -> Searched<Option<Trace>> {
+fn clearest_run(solver: &LtlSolver, question: &Question, holds: bool, budget: &Budget) -> Searched<Option<Trace>> {
     let mut claims = vec![Claim { formula: question.formula, holds }];
     for &preference in &question.preferences {
         claims.push(Claim::that(preference));

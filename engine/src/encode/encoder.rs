@@ -75,8 +75,8 @@ impl Encoder {
 
     /// Records in the leaves of `aig` which variables have met so far.
     pub fn mark_families(&self, aig: &mut Aig) {
-        // A register that is not a variable, such as that of a monitor, is a family of its own.
-        aig.annotate(|leaf| leaf.family = self.families.try_find(leaf.register).unwrap_or(leaf.register));
+        // A register that is not a variable, such as that of a monitor, keeps the family that it has.
+        aig.annotate(|leaf| leaf.family = self.families.try_find(leaf.register).unwrap_or(leaf.family));
     }
 
     /// The values of all variables, now or in the next state, given the value of each bit.

@@ -3,15 +3,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::{Budget, Circuit, Error, Lowered};
-use crate::circuit::{Latch, LeafKind, Lit, Path, PathId, Walker};
+use crate::circuit::{Bounds, Formulas, Latch, LeafKind, Lit, Path, PathId, Walker};
 use crate::model::Formula;
 use crate::reduce::Cones;
 use crate::source::Diagnostic;
 use crate::syntax::Expr;
 
+/// A bound of more steps than this is not written out if that can be helped.
+pub(super) const LONG_BOUND: u32 = 16;
+
 /// A formula of a [`Pool`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FormulaId(usize);
+pub struct FormulaId(pub(super) usize);
 
 /// The LTL formulas that an [`LtlSolver`](crate::LtlSolver) will be asked about.
 #[derive(Clone, Default)]
@@ -52,12 +55,16 @@ pub(super) struct Member {
     holds: PathId,
     fails: PathId,
     pub latches: Vec<Latch>,
-    pub bounds: Vec<Lit>,
+    pub bounds: Vec<Bounds>,
+    /// The steps of each of its long bounds.
+    pub long_bounds: Vec<u32>,
     /// The leaves of its signals.
     pub leaves: Vec<Lit>,
 }
 
 pub(super) struct Members {
+    /// Its variables are inputs where they can be, so that its searches have only monitors for state.
+    pub circuit: Circuit,
     all: Vec<Member>,
     /// The formulas that read each leaf.
     pub readers: FxHashMap<Lit, Vec<FormulaId>>,
@@ -95,9 +102,21 @@ fn with_values(circuit: &mut Circuit, walker: &mut Walker, earlier: usize, paths
     paths.map(|path| formulas.path(aig, Path::And(path, always)))
 }
 
+fn long_bounds(formulas: &Formulas, root: PathId) -> Vec<u32> {
+    let mut bounds = Vec::new();
+    for id in formulas.subpaths(root) {
+        if let Path::Countdown(countdown) = formulas[id]
+            && countdown.steps > LONG_BOUND
+        {
+            bounds.push(countdown.steps);
+        }
+    }
+    bounds
+}
+
 impl Members {
     /// Each formula comes with its form without edges.
-    pub fn new(formulas: Vec<(Formula, Expr)>, circuit: &mut Circuit, budget: &Budget) -> Result<Members, Error> {
+    pub fn new(formulas: Vec<(Formula, Expr)>, mut circuit: Circuit, budget: &Budget) -> Result<Members, Error> {
         let mut lowered = Vec::new();
         let mut walker = Walker::default();
         for (formula, plain) in formulas {
@@ -106,10 +125,11 @@ impl Members {
             let Lowered::Ltl { holds, fails, .. } = circuit.lower(&own, budget)? else {
                 return Err(Error::Invalid(Diagnostic::new(formula.span(), "this is not LTL").into()));
             };
-            let [holds, fails] = with_values(circuit, &mut walker, earlier_risks, [holds, fails]);
+            let [holds, fails] = with_values(&mut circuit, &mut walker, earlier_risks, [holds, fails]);
             lowered.push((formula, holds, fails));
         }
         circuit.rule_out_faults(budget)?;
+        circuit.encoder.mark_families(&mut circuit.aig);
 
         let aig = &circuit.aig;
         let mut system = circuit.simplified.clone();
@@ -117,7 +137,8 @@ impl Members {
         let mut cones = Cones::new(aig, &system);
         let nothing = cones.of_constraints(false);
 
-        let mut members = Members { all: Vec::new(), readers: FxHashMap::default() };
+        let mut all = Vec::new();
+        let mut readers = FxHashMap::<Lit, Vec<FormulaId>>::default();
         for (formula, holds, fails) in lowered {
             let mut roots = circuit.formulas.path_atoms(holds);
             roots.extend(circuit.formulas.path_atoms(fails));
@@ -131,18 +152,23 @@ impl Members {
                 roots.extend(latch.step);
             }
             let bounded = system.bounds.iter().filter(|bounds| registers.contains(&bounds.register));
-            let bounds = bounded.map(|bounds| bounds.now).collect();
+            let bounds = bounded.copied().collect();
 
             let mut leaves = Vec::new();
             for (lit, leaf) in walker.leaves(aig, roots) {
                 if leaf.kind != LeafKind::Next {
                     leaves.push(lit);
-                    members.readers.entry(lit).or_default().push(FormulaId(members.all.len()));
+                    readers.entry(lit).or_default().push(FormulaId(all.len()));
                 }
             }
-            members.all.push(Member { formula, holds, fails, latches, bounds, leaves });
+            let long_bounds = long_bounds(&circuit.formulas, holds);
+            all.push(Member { formula, holds, fails, latches, bounds, long_bounds, leaves });
         }
-        Ok(members)
+        Ok(Members { circuit, all, readers })
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
     }
 
     pub fn path(&self, claim: Claim) -> PathId {

@@ -3,21 +3,45 @@
 //! The solver gets only the claims that the run breaks, and keeps each signal as it is for as long as it can, by soft
 //! assumptions. Among thousands of formulas, a question then costs as much as its neighbourhood does.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
+use super::lasso::{Clock, Lasso, free_leaves};
 use super::pool::{Claim, Members};
+use super::shape::{Shape, Stretch};
 use super::signals::Signals;
 use crate::budget::{Meter, Searched};
-use crate::check::Circuit;
-use crate::circuit::{Aig, LeafKind, Lit};
+use crate::circuit::{Aig, Lit};
 use crate::sat::{Sat, Solver};
-use crate::search::{Lasso, Shape};
 
 /// The work that it takes to put one claim into the solver, for each step.
 const WORK_PER_STEP: u64 = 2000;
+/// The work that it takes to put one gate into it.
+const WORK_PER_GATE: u64 = 100;
 
 /// A solver goes through its assumptions again after every restart.
 const MAX_ASSUMED: usize = 200;
+
+/// A circuit of more gates than this goes into the solver piece by piece, with a look at the limits after each.
+const GATES_AT_ONCE: usize = 100_000;
+
+/// A run to start from, and the claims that are known to be true or false of it.
+pub(super) struct Base {
+    pub signals: Arc<Signals>,
+    /// For each formula, whether the run meets the claim against it, and the one that it holds.
+    meets: Vec<[OnceLock<bool>; 2]>,
+}
+
+impl Base {
+    pub fn new(signals: Signals, members: &Members) -> Base {
+        Base { signals: signals.into(), meets: vec![Default::default(); members.len()] }
+    }
+
+    fn meets(&self, claim: Claim) -> &OnceLock<bool> {
+        &self.meets[claim.formula.0][usize::from(claim.holds)]
+    }
+}
 
 pub(super) enum Attempt {
     /// The signals that differ from the base.
@@ -85,9 +109,9 @@ impl Instance<'_> {
     }
 
     /// The values of a leaf in the last solution.
-    fn column(&mut self, leaf: Lit) -> Vec<bool> {
+    fn column(&mut self, leaf: Lit) -> Searched<Vec<bool>> {
         let solver = self.committed.as_ref().map_or(&self.solver, |committed| &committed.solver);
-        self.lasso.node(leaf).iter().map(|&lit| solver.value(lit)).collect()
+        Ok(self.lasso.node(leaf)?.iter().map(|&lit| solver.value(lit)).collect())
     }
 
     /// The claims that the last "no" rests on.
@@ -100,31 +124,18 @@ impl Instance<'_> {
 }
 
 pub(super) struct Repair<'a> {
-    pub circuit: &'a Circuit,
     pub members: &'a Members,
-    /// The run to change, and the claims known to be true or false of it.
-    pub base: &'a Signals,
-    pub on_base: &'a FxHashMap<Claim, bool>,
+    /// The run to change. If there is a stretch, it has the same one or is quiet.
+    pub base: &'a Base,
+    pub stretch: Option<&'a Stretch>,
     pub meter: &'a Meter,
     /// Whether to keep as many single bits as can be, at some cost in time.
     pub is_tidy: bool,
 }
 
 impl<'a> Repair<'a> {
-    fn encode(&self, lasso: &mut Lasso<'_>, claim: Claim) -> Lit {
-        let member = &self.members[claim.formula];
-        for latch in &member.latches {
-            lasso.link(latch);
-        }
-        let mut parts = vec![lasso.holds(self.members.path(claim))];
-        parts.extend(member.latches.iter().map(|latch| lasso.obeys(latch)));
-        parts.extend(member.bounds.iter().map(|&bounds| lasso.always(bounds)));
-        lasso.aig.all(parts)
-    }
-
     fn instance(&self, claims: &[Claim], shape: Shape) -> Searched<Instance<'a>> {
-        let free = move |aig: &mut Aig, _| (0..shape.len()).map(|_| aig.add_free(LeafKind::Choice)).collect();
-        let lasso = Lasso::new(&self.circuit.aig, &self.circuit.formulas, shape, free);
+        let lasso = Lasso::new(self.members, shape, self.stretch.map(Clock::Fixed), self.meter, free_leaves(shape));
         let solver = Solver::new(self.meter);
         let mut instance = Instance { lasso, solver, claims: Vec::new(), committed: None, meter: self.meter };
         self.add(&mut instance, claims, shape)?;
@@ -133,20 +144,46 @@ impl<'a> Repair<'a> {
 
     fn add(&self, instance: &mut Instance<'_>, claims: &[Claim], shape: Shape) -> Searched<()> {
         for &claim in claims {
-            instance.claims.push((claim, self.encode(&mut instance.lasso, claim)));
+            let first_gate = instance.lasso.aig.len();
+            instance.claims.push((claim, instance.lasso.meets(self.members, claim)?));
             self.meter.spend(shape.len() as u64 * WORK_PER_STEP)?;
+
+            let aig = &instance.lasso.aig;
+            if aig.len() - first_gate > GATES_AT_ONCE {
+                for gate in (first_gate..aig.len()).map(Lit::of) {
+                    instance.solver.add_clause(aig, [gate, !gate]);
+                    self.meter.spend(WORK_PER_GATE)?;
+                }
+            }
         }
         Ok(())
     }
 
     /// Those of `claims` that the base breaks, once `changes` are made to it.
-    pub fn broken(&self, claims: &[Claim], changes: &Signals) -> Vec<Claim> {
+    pub fn broken(&self, claims: &[Claim], changes: &Signals) -> Searched<Vec<Claim>> {
         let fixed = |_: &mut Aig, leaf| {
-            let signals = if changes.values.contains_key(&leaf) { changes } else { self.base };
+            let signals = if changes.values.contains_key(&leaf) { changes } else { &self.base.signals };
             signals.column(leaf, changes.shape).into_iter().map(Lit::constant).collect()
         };
-        let mut lasso = Lasso::new(&self.circuit.aig, &self.circuit.formulas, changes.shape, fixed);
-        claims.iter().copied().filter(|&claim| self.encode(&mut lasso, claim) != Lit::TRUE).collect()
+        let clock = changes.stretch.as_ref().map(Clock::Fixed);
+        let mut lasso = Lasso::new(self.members, changes.shape, clock, self.meter, fixed);
+
+        let mut broken = Vec::new();
+        for &claim in claims {
+            if lasso.meets(self.members, claim)? != Lit::TRUE {
+                broken.push(claim);
+            }
+        }
+        Ok(broken)
+    }
+
+    /// Those of `claims` that the base breaks as it is.
+    fn broken_by_base(&self, claims: &[Claim]) -> Searched<Vec<Claim>> {
+        let new: Vec<Claim> = claims.iter().copied().filter(|&claim| self.base.meets(claim).get().is_none()).collect();
+        for claim in self.broken(&new, &self.base.signals)? {
+            self.base.meets(claim).get_or_init(|| false);
+        }
+        Ok(claims.iter().copied().filter(|&claim| !self.base.meets(claim).get_or_init(|| true)).collect())
     }
 
     pub fn fits(&self, claims: &[Claim], shape: Shape) -> Searched<bool> {
@@ -175,20 +212,21 @@ impl<'a> Repair<'a> {
     }
 
     /// Conditions under which the signals in `leaves` are as in the base: one for each variable, or if tidy for each bit.
-    fn unchanged(&self, lasso: &mut Lasso<'_>, leaves: &[Lit], shape: Shape) -> Vec<Lit> {
-        let register = |leaf: &Lit| self.circuit.aig.leaf(*leaf).map(|leaf| leaf.register);
+    fn unchanged(&self, lasso: &mut Lasso<'_>, leaves: &[Lit], shape: Shape) -> Searched<Vec<Lit>> {
+        let circuit = &self.members.circuit;
+        let register = |leaf: &Lit| circuit.aig.leaf(*leaf).map(|leaf| leaf.register);
         let mut conditions = Vec::new();
         for variable in leaves.chunk_by(|a, b| register(a) == register(b)) {
             // What comes last here is given up first. A freed integer is so wide that it must keep its high bits.
             let mut variable = variable.to_vec();
-            let declared = register(&variable[0]).and_then(|index| self.circuit.model.variables.get(index as usize));
+            let declared = register(&variable[0]).and_then(|index| circuit.model.variables.get(index as usize));
             if declared.is_some_and(|declared| declared.is_freed) {
                 variable.reverse();
             }
 
             let mut same = Vec::new();
             for leaf in variable {
-                for (lit, value) in lasso.node(leaf).iter().zip(self.base.column(leaf, shape)) {
+                for (lit, value) in lasso.node(leaf)?.iter().zip(self.base.signals.column(leaf, shape)) {
                     same.push(lit.negated_if(!value));
                 }
             }
@@ -198,17 +236,17 @@ impl<'a> Repair<'a> {
                 conditions.push(lasso.aig.all(same));
             }
         }
-        conditions
+        Ok(conditions)
     }
 
     pub fn attempt(&self, claims: &[Claim], shape: Shape) -> Searched<Attempt> {
-        let mut changes = Signals::none(shape);
-        let mut broken: Vec<Claim> = claims.iter().copied().filter(|claim| !self.on_base[claim]).collect();
+        let mut changes = Signals { stretch: self.stretch.cloned(), ..Signals::none(shape) };
+        let mut broken = self.broken_by_base(claims)?;
         if broken.is_empty() {
             return Ok(Attempt::Found(changes));
         }
 
-        let is_base_worth_keeping = self.is_tidy || !self.base.is_quiet();
+        let is_base_worth_keeping = self.is_tidy || !self.base.signals.is_quiet();
         let mut instance = self.instance(&[], shape)?;
         let mut soft = Vec::new();
         let mut outside: FxHashSet<Claim> = claims.iter().copied().collect();
@@ -222,29 +260,34 @@ impl<'a> Repair<'a> {
             }
             fresh.sort_unstable();
             if is_base_worth_keeping {
-                soft.extend(self.unchanged(&mut instance.lasso, &fresh, shape));
+                soft.extend(self.unchanged(&mut instance.lasso, &fresh, shape)?);
             }
             if instance.solve_softly(&mut soft, self.is_tidy)? == Sat::No {
                 return Ok(Attempt::Blamed(instance.core()?));
             }
 
-            let mut affected = self.take_changes(&mut instance, &leaves, &mut changes);
+            let mut affected = self.take_changes(&mut instance, &leaves, &mut changes)?;
             affected.retain(|claim| outside.contains(claim));
             affected.sort_unstable();
             affected.dedup();
-            broken = self.broken(&affected, &changes);
+            broken = self.broken(&affected, &changes)?;
         }
         Ok(Attempt::Found(changes))
     }
 
     /// Copies the solution for `leaves` into `changes`. Returns every claim that reads a leaf which that alters.
-    fn take_changes(&self, instance: &mut Instance<'_>, leaves: &FxHashSet<Lit>, changes: &mut Signals) -> Vec<Claim> {
+    fn take_changes(
+        &self,
+        instance: &mut Instance<'_>,
+        leaves: &FxHashSet<Lit>,
+        changes: &mut Signals,
+    ) -> Searched<Vec<Claim>> {
         let mut affected = Vec::new();
         for &leaf in leaves {
-            let values = instance.column(leaf);
+            let values = instance.column(leaf)?;
             let is_same = match changes.values.get(&leaf) {
                 Some(old) => values == *old,
-                None => values == self.base.column(leaf, changes.shape),
+                None => values == self.base.signals.column(leaf, changes.shape),
             };
             if !is_same {
                 for &formula in &self.members.readers[&leaf] {
@@ -253,6 +296,6 @@ impl<'a> Repair<'a> {
                 changes.values.insert(leaf, values);
             }
         }
-        affected
+        Ok(affected)
     }
 }

@@ -2,19 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
+use super::shape::{Shape, Stretch};
 use crate::circuit::Lit;
-use crate::search::Shape;
 
 #[derive(Clone)]
 pub(super) struct Signals {
     pub shape: Shape,
+    /// Without one, each position is one step.
+    pub stretch: Option<Stretch>,
     /// A leaf that is not listed is false throughout.
     pub values: FxHashMap<Lit, Vec<bool>>,
 }
 
 impl Signals {
     pub fn none(shape: Shape) -> Signals {
-        Signals { shape, values: FxHashMap::default() }
+        Signals { shape, stretch: None, values: FxHashMap::default() }
     }
 
     /// The run on which nothing ever happens.
@@ -34,8 +36,9 @@ impl Signals {
 
     /// These signals, and those of `base` that are not among them.
     pub fn over(&self, base: &Signals) -> Signals {
-        let stretched = base.values.keys().map(|&leaf| (leaf, base.column(leaf, self.shape)));
-        Signals { shape: self.shape, values: stretched.chain(self.values.clone()).collect() }
+        let written_out = base.values.keys().map(|&leaf| (leaf, base.column(leaf, self.shape)));
+        let values = written_out.chain(self.values.clone()).collect();
+        Signals { shape: self.shape, stretch: self.stretch.clone(), values }
     }
 
     pub fn true_at(&self, position: usize) -> impl Iterator<Item = Lit> {

@@ -16,6 +16,6 @@ mod task;
 pub use self::engine::Engine;
 pub use self::fair_states::fair_states;
 pub use self::lane::Lane;
-pub use self::sat::{Lasso, Shape, aiger};
+pub use self::sat::aiger;
 pub use self::symbolic::dead_end_circuit;
 pub use self::task::{Answer, Context, Distance, Evidence, Goal, Linear, Task, View};

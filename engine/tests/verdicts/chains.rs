@@ -84,7 +84,7 @@ fn no_run_tells_a_chain_from_its_plain_form() {
     for_all("free chains", 60, nest(), |nest, _: &mut ()| {
         let mut pool = Pool::default();
         let [counted, plain] = [false, true].map(|hides| pool.add(formula(&nest.property(hides), &model)));
-        let mut solver = LtlSolver::new(model.signature(), pool, &options).unwrap();
+        let solver = LtlSolver::new(model.signature(), pool, &options).unwrap();
         for (kept, broken) in [(counted, plain), (plain, counted)] {
             let found = solver.satisfy(&[Claim::against(broken)], &[kept], &options.budget).unwrap();
             prop_assert!(matches!(found, Satisfied::Never(_)));

@@ -10,6 +10,7 @@ mod chains;
 mod counting;
 mod effort;
 mod generate;
+mod long_bounds;
 mod ltl_solver;
 mod psl;
 mod reference;

@@ -42,7 +42,7 @@ pub fn pair_up<'a>(
     Some(Pair { old: (was, pool.add(linear(Side::Old, was))), new: (is, pool.add(linear(Side::New, is))) })
 }
 
-pub fn compare(solver: &mut LtlSolver, pair: &Pair<'_>, budget: &Budget, result: &mut Compared) -> Searched<()> {
+pub fn compare(solver: &LtlSolver, pair: &Pair<'_>, budget: &Budget, result: &mut Compared) -> Searched<()> {
     let Pair { old: (was, old), new: (is, new) } = *pair;
     if solver.fingerprint(old) == solver.fingerprint(new) {
         result.change = Some(Change::Unchanged);
@@ -74,7 +74,7 @@ pub fn compare(solver: &mut LtlSolver, pair: &Pair<'_>, budget: &Budget, result:
 
 /// A run that satisfies one formula and breaks the other.
 fn separating(
-    solver: &mut LtlSolver,
+    solver: &LtlSolver,
     kept: FormulaId,
     broken: FormulaId,
     budget: &Budget,

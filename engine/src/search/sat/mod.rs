@@ -3,13 +3,11 @@
 
 mod export;
 mod ic3;
-mod lasso;
 mod question;
 mod safety;
 mod unroll;
 
 pub use self::export::aiger;
-pub use self::lasso::{Lasso, Shape};
 use self::question::{product, question};
 use self::safety::{Safety, Witness};
 use super::task::{Answer, Context, Evidence, Goal, Task};

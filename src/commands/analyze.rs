@@ -9,12 +9,13 @@ use std::time::Duration;
 use specpat_engine::{LtlSolver, Pool};
 
 use self::analysis::Analysis;
-use self::members::{Awaited, add_tests, enrol};
+use self::members::{Awaited, Member, Members, add_tests, enrol};
 use super::examples::wrong_examples;
+use super::parallel::{answer_all, for_one_core};
 use super::workspace::{Workspace, nothing_decided, unless_invalid};
 use crate::input::BadInput;
-use crate::report::{Analyzed, Consistency, Report};
-use crate::spec::{Requirement, Spec};
+use crate::report::{Analyzed, Consistency, Report, Standing};
+use crate::spec::Spec;
 use crate::words::subject::subject;
 
 /// The time for each question after the first, unless the user gives one. There are thousands of them.
@@ -36,62 +37,86 @@ impl Workspace {
     pub fn analyze(&mut self, path: &Path, how: Analyze) -> Result<Report<Analyzed>, BadInput> {
         let catalog = self.open(path, None)?;
         let spec = Spec::of(&catalog)?;
+        let ledger = self.ledger::<Analyzed>();
         let sources = &self.sources;
         let problems = wrong_examples(&spec, sources)?;
+        ledger.append(Report { problems, undecided: catalog.unproved.clone(), ..Report::default() });
 
-        let open_result = |entry| Analyzed::new(subject(entry, Some(spec.signature()), sources));
-        let mut results: Vec<(&Requirement, Analyzed)> =
-            spec.entries().map(|requirement| (requirement, open_result(requirement.entry()))).collect();
         let mut pool = Pool::default();
-        let mut members = enrol(&mut results, &mut pool);
+        let mut members = Members::new();
+        for requirement in spec.entries() {
+            let result = Analyzed::new(subject(requirement.entry(), Some(spec.signature()), sources));
+            members.extend(enrol(requirement, result, &ledger, &mut pool));
+        }
         let awaited = if how.skip_dead { Vec::new() } else { add_tests(&mut members, &mut pool) };
         let solver = match unless_invalid(LtlSolver::new(spec.signature(), pool, &self.options))? {
             Ok(solver) => solver,
-            Err(stop) => return Ok(nothing_decided(&stop)),
+            Err(stop) => {
+                ledger.close();
+                return Ok(nothing_decided(&stop));
+            }
         };
 
         let mut analysis = Analysis {
             solver,
-            budget: self.options.budget.clone(),
+            budget: for_one_core(&self.options.budget),
             everyone: members.keys().copied().collect(),
             members,
             sources,
-            report: Report { problems, undecided: catalog.unproved, ..Report::default() },
+            ledger: &ledger,
         };
-        analysis.run(&awaited, how);
-        let mut report = analysis.report;
+        analysis.run(&awaited, how, self.options.budget.jobs);
 
         // After a conflict, nothing is said about the entries that have no part in it.
-        let results = results.into_iter().map(|(_, result)| result);
-        report.results = results.filter(|result| result.standing.is_some() || result.reason.is_some()).collect();
+        let mut report = ledger.close();
+        report.results.retain(|result| result.standing.is_some() || result.reason.is_some());
         Ok(report)
     }
 }
 
 impl Analysis<'_> {
-    fn run(&mut self, awaited: &[Awaited<'_>], how: Analyze) {
+    fn run(&mut self, awaited: &[Awaited<'_>], how: Analyze, jobs: usize) {
         if self.members.is_empty() {
-            self.report.undecided.push("No entry can take part, so nothing was analyzed.".to_string());
+            self.leave_undecided("No entry can take part, so nothing was analyzed.".to_string());
         }
         let consistency = self.consistency().unwrap_or_else(|stop| {
-            self.report.undecided.push(format!("Whether the entries are consistent is unknown: {stop}."));
+            self.leave_undecided(format!("Whether the entries are consistent is unknown: {stop}."));
             Consistency::Unknown
         });
         let is_consistent = matches!(consistency, Consistency::Witness(_));
-        self.report.overall.consistency = Some(consistency);
+        self.ledger.amend(|report| report.overall.consistency = Some(consistency));
         if !is_consistent {
+            for Member { ticket, result, .. } in self.members.values().filter(|member| member.result.standing.is_some())
+            {
+                self.ledger.post(*ticket, result.clone());
+            }
             return;
         }
 
         self.budget.timeout.get_or_insert(PATIENCE);
-        for condition in awaited {
-            self.find_never_occurring(condition);
+        for finding in answer_all(awaited, jobs, |condition| self.never_occurring(condition)) {
+            match finding {
+                Ok(problem) => self.ledger.amend(|report| report.problems.extend(problem)),
+                Err(sentence) => self.leave_undecided(sentence),
+            }
         }
-        for member in self.everyone.clone() {
-            self.find_dead(member);
-        }
-        if !how.skip_redundancy {
-            self.find_redundant(how.deny_redundant);
-        }
+
+        let twins = self.twins();
+        answer_all(&self.everyone, jobs, |&id| {
+            let member = &self.members[&id];
+            let mut result = member.result.clone();
+            result.standing.get_or_insert(Standing::Consistent);
+
+            self.find_dead(member, &mut result);
+            // An entry that demands more than its formula says may imply others, but is never known to follow from them.
+            if !how.skip_redundancy && member.is_exact {
+                self.find_redundant(id, twins.get(&id).copied(), how.deny_redundant, &mut result);
+            }
+            self.ledger.post(member.ticket, result);
+        });
+    }
+
+    fn leave_undecided(&self, sentence: String) {
+        self.ledger.amend(|report| report.undecided.push(sentence));
     }
 }

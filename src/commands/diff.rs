@@ -8,13 +8,14 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use specpat_engine::model::{Abstraction, Union};
-use specpat_engine::{LtlSolver, Pool};
+use specpat_engine::{LtlSolver, Pool, Searched};
 
 use self::effect::Circumstances;
 use self::entries::{compare, pair_up};
+use super::parallel::{answer_all, for_one_core};
 use super::workspace::{Workspace, nothing_decided, unless_invalid};
 use crate::input::BadInput;
-use crate::report::{Change, Compared, ComparedKind, Report, Verdict};
+use crate::report::{Change, Compared, ComparedKind, Ledger, Report, Verdict};
 use crate::spec::{Requirement, Spec};
 use crate::words::subject::subject;
 
@@ -26,14 +27,21 @@ impl Workspace {
         let old = Spec::of(&catalogs[0])?;
         let new = Spec::of(&catalogs[1])?;
 
-        let mut report = self.compare_entries(&old, &new, allowed)?;
+        let ledger = self.ledger::<Compared>();
+        let compared = self.compare_entries(&old, &new, allowed, &ledger)?;
+
         let deadlocks = setting::deadlocks(&catalogs[0], &catalogs[1], &self.sources);
         let signals = setting::signals(&old, &new, &self.sources);
         for mut result in deadlocks.into_iter().chain(signals) {
             effect::judge(&mut result, Circumstances::default(), allowed);
-            report.results.push(result);
+            ledger.post(ledger.announce(result.clone()), result);
         }
 
+        let mut report = ledger.close();
+        if let Err(stop) = compared {
+            report.results.retain(|result| matches!(result.kind, ComparedKind::Deadlocks | ComparedKind::Signal));
+            report.undecided.extend(nothing_decided::<Compared>(&stop).undecided);
+        }
         report.notes.extend(setting::other_model(&catalogs[0], &catalogs[1], &self.sources));
         for sentence in catalogs.into_iter().flat_map(|catalog| catalog.unproved) {
             if !report.undecided.contains(&sentence) {
@@ -43,47 +51,57 @@ impl Workspace {
         Ok(report)
     }
 
-    fn compare_entries(&self, old: &Spec, new: &Spec, allowed: &[Change]) -> Result<Report<Compared>, BadInput> {
+    /// Posts a result for each entry, unless a limit keeps their formulas from being encoded.
+    fn compare_entries(
+        &self,
+        old: &Spec,
+        new: &Spec,
+        allowed: &[Change],
+        ledger: &Ledger<Compared>,
+    ) -> Result<Searched<()>, BadInput> {
         let union = Union::new(abstraction(old), abstraction(new))?;
         let mut old_entries = by_id(old);
         let new_entries = by_id(new);
 
-        let mut report = Report::default();
         let mut pool = Pool::default();
         let mut compared = Vec::new();
         for (key @ (kind, _), is) in &new_entries {
             let mut result = Compared::new(subject(is.entry(), Some(new.signature()), &self.sources), *kind);
+            let ticket = ledger.announce(result.clone());
             let mut pair = None;
             match old_entries.get(key) {
                 Some(was) => {
-                    report.notes.extend(lost_tags(was, is));
+                    ledger.amend(|report| report.notes.extend(lost_tags(was, is)));
                     pair = pair_up(was, is, &union, &mut pool, &mut result);
                 }
                 None => result.change = Some(Change::Added),
             }
-            compared.push((result, is.entry().expect, pair));
+            compared.push((ticket, result, is.entry().expect, pair));
         }
         old_entries.retain(|key, _| !new_entries.contains_key(key));
         for ((kind, _), was) in old_entries {
             let result = Compared::new(subject(was.entry(), Some(old.signature()), &self.sources), kind);
-            compared.push((Compared { change: Some(Change::Removed), ..result }, was.entry().expect, None));
+            let ticket = ledger.announce(result.clone());
+            compared.push((ticket, Compared { change: Some(Change::Removed), ..result }, was.entry().expect, None));
         }
 
-        let mut solver = match unless_invalid(LtlSolver::new(union.signature(), pool, &self.options))? {
+        let solver = match unless_invalid(LtlSolver::new(union.signature(), pool, &self.options))? {
             Ok(solver) => solver,
-            Err(stop) => return Ok(nothing_decided(&stop)),
+            Err(stop) => return Ok(Err(stop)),
         };
         let asks_for_a_run = new.requirements().iter().any(asks_for_a_run);
-        for (mut result, expect, pair) in compared {
+        let budget = for_one_core(&self.options.budget);
+        answer_all(&compared, self.options.budget.jobs, |(ticket, result, expect, pair)| {
+            let mut result = result.clone();
             if let Some(pair) = pair
-                && let Err(stop) = compare(&mut solver, &pair, &self.options.budget, &mut result)
+                && let Err(stop) = compare(&solver, pair, &budget, &mut result)
             {
                 result.give_up(&stop);
             }
-            effect::judge(&mut result, Circumstances { must_fail: expect == Verdict::Fails, asks_for_a_run }, allowed);
-            report.results.push(result);
-        }
-        Ok(report)
+            effect::judge(&mut result, Circumstances { must_fail: *expect == Verdict::Fails, asks_for_a_run }, allowed);
+            ledger.post(*ticket, result);
+        });
+        Ok(Ok(()))
     }
 }
 

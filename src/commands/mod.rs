@@ -9,6 +9,7 @@ mod explain;
 mod init;
 mod nusmv;
 mod open;
+mod parallel;
 mod restated;
 mod sample;
 mod vacuity;

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use specpat_engine::source::Sources;
 use specpat_engine::{Budget, Claim, FormulaId, LtlSolver, Satisfied, Searched};
 
-use super::members::{Awaited, Members};
+use super::members::{Awaited, Member, Members};
 use crate::report::{
-    Analyzed, Consistency, Place, Problem, ProblemKind, Quote, Remark, RemarkKind, Report, Run, Standing, Verdict,
+    Analyzed, Consistency, Ledger, Place, Problem, ProblemKind, Quote, Remark, RemarkKind, Run, Standing, Verdict,
 };
 use crate::words::subject::quote;
 use crate::words::vacuity::missing;
@@ -20,7 +20,7 @@ pub struct Analysis<'a> {
     pub members: Members<'a>,
     pub everyone: Vec<FormulaId>,
     pub sources: &'a Sources,
-    pub report: Report<Analyzed>,
+    pub ledger: &'a Ledger<Analyzed>,
 }
 
 impl Analysis<'_> {
@@ -38,17 +38,12 @@ impl Analysis<'_> {
         }
     }
 
-    fn result(&mut self, member: FormulaId) -> &mut Analyzed {
-        self.members[&member].result
-    }
-
-    fn remark(&mut self, member: FormulaId, kind: RemarkKind, message: String, because: &[FormulaId]) {
-        let because = self.quotes(because);
-        self.result(member).remarks.push(Remark { kind, message, because });
+    fn remark(&self, kind: RemarkKind, message: String, because: &[FormulaId]) -> Remark {
+        Remark { kind, message, because: self.quotes(because) }
     }
 
     /// The members that rule out `goal`, if any do: of those `among`, or of all.
-    fn blockers(&mut self, goal: Claim, among: Option<&[FormulaId]>) -> Searched<Option<Vec<FormulaId>>> {
+    fn blockers(&self, goal: Claim, among: Option<&[FormulaId]>) -> Searched<Option<Vec<FormulaId>>> {
         Ok(match self.solver.satisfy(&[goal], among.unwrap_or(&self.everyone), &self.budget)? {
             Satisfied::By(_) => None,
             Satisfied::Never(blamed) => Some(blamed),
@@ -62,20 +57,16 @@ impl Analysis<'_> {
         };
         let trace = self.solver.trace(&example, self.everyone.iter().copied().map(Claim::that))?;
         self.solver.start_from(&example);
-        if let Some(conflict) = self.impossibility(&self.everyone.clone())? {
+        if let Some(conflict) = self.impossibility(&self.everyone)? {
             return self.report_conflict(conflict);
-        }
-
-        for member in self.members.values_mut() {
-            member.result.standing.get_or_insert(Standing::Consistent);
         }
         Ok(Consistency::Witness(Box::new(Run::new(&trace))))
     }
 
     /// One of the members `among`, with those that rule out a run which it demands.
-    fn impossibility(&mut self, among: &[FormulaId]) -> Searched<Option<Vec<FormulaId>>> {
+    fn impossibility(&self, among: &[FormulaId]) -> Searched<Option<Vec<FormulaId>>> {
         for &member in among {
-            for possibility in self.members[&member].possibilities.clone() {
+            for &possibility in &self.members[&member].possibilities {
                 if let Some(mut conflict) = self.blockers(Claim::that(possibility), Some(among))? {
                     conflict.push(member);
                     conflict.sort_unstable();
@@ -88,7 +79,7 @@ impl Analysis<'_> {
     }
 
     /// A conflict is minimal for the question that found it, but a part of it may rule out another possibility.
-    fn smallest_conflict(&mut self, mut conflict: Vec<FormulaId>) -> Searched<Vec<FormulaId>> {
+    fn smallest_conflict(&self, mut conflict: Vec<FormulaId>) -> Searched<Vec<FormulaId>> {
         for spare in conflict.clone() {
             let rest: Vec<FormulaId> = conflict.iter().copied().filter(|&member| member != spare).collect();
             if let Some(smaller) = self.impossibility(&rest)? {
@@ -102,7 +93,7 @@ impl Analysis<'_> {
         let conflict = self.smallest_conflict(conflict)?;
         let mut ids = Vec::new();
         for &member in &conflict {
-            let result = self.result(member);
+            let result = &mut self.members[&member].result;
             result.standing = Some(Standing::Conflicting);
             result.reason = None;
             ids.push(result.subject.id.clone());
@@ -116,83 +107,89 @@ impl Analysis<'_> {
         };
         let constraints = self.quotes(&conflict);
         let place = constraints.first().expect("any run satisfies no entries").place.clone();
-        self.report.problems.push(Problem { constraints, ..Problem::at(ProblemKind::Conflict, place, message) });
+        let problem = Problem { constraints, ..Problem::at(ProblemKind::Conflict, place, message) };
+        self.ledger.amend(|report| report.problems.push(problem));
         Ok(Consistency::Conflict(ids))
     }
 
-    pub fn find_never_occurring(&mut self, Awaited { condition, occurs, users }: &Awaited<'_>) {
+    /// The problem, if a condition can never occur. The error is a sentence on why that is unknown.
+    pub fn never_occurring(
+        &self,
+        Awaited { condition, occurs, users }: &Awaited<'_>,
+    ) -> Result<Option<Problem>, String> {
         let written = &condition.written;
-        match self.blockers(Claim::that(*occurs), None) {
-            Ok(None) => {}
-            Ok(Some(blamed)) => {
-                let runs = if blamed.is_empty() { "on any run at all" } else { "on a run that satisfies the entries" };
-                let message = format!("`{written}` can never occur {runs}. It is used by {}.", self.listed(users));
-                let problem = Problem::at(ProblemKind::NeverOccurs, Place::of(written.span(), self.sources), message);
-                self.report.problems.push(Problem { constraints: self.quotes(&blamed), ..problem });
-            }
-            Err(stop) => self.report.undecided.push(format!("Whether `{written}` can occur is unknown: {stop}.")),
-        }
+        let blockers = self.blockers(Claim::that(*occurs), None);
+        let Some(blamed) = blockers.map_err(|stop| format!("Whether `{written}` can occur is unknown: {stop}."))?
+        else {
+            return Ok(None);
+        };
+
+        let runs = if blamed.is_empty() { "on any run at all" } else { "on a run that satisfies the entries" };
+        let message = format!("`{written}` can never occur {runs}. It is used by {}.", self.listed(users));
+        let problem = Problem::at(ProblemKind::NeverOccurs, Place::of(written.span(), self.sources), message);
+        Ok(Some(Problem { constraints: self.quotes(&blamed), ..problem }))
     }
 
-    pub fn find_dead(&mut self, member: FormulaId) {
-        let requirement = self.members[&member].requirement;
-        for (premise, untested) in self.members[&member].premises.clone() {
+    pub fn find_dead(&self, Member { requirement, premises, .. }: &Member<'_>, result: &mut Analyzed) {
+        for &(premise, untested) in premises {
             match self.blockers(Claim::against(untested), None) {
                 Ok(None) => {}
                 Ok(Some(blamed)) => {
                     let is_expected = requirement.entry().expect == Verdict::Vacuous;
-                    let result = self.result(member);
                     result.standing = Some(Standing::Dead { is_expected });
                     result.reason = None;
 
                     let clause = missing(requirement, premise);
                     let message = format!("No run that satisfies the entries puts it to the test: {clause}.");
-                    return self.remark(member, RemarkKind::Dead, message, &blamed);
+                    return result.remarks.push(self.remark(RemarkKind::Dead, message, &blamed));
                 }
-                Err(stop) => self.result(member).leave_open(format!("Whether it is dead is undecided: {stop}.")),
+                Err(stop) => result.leave_open(format!("Whether it is dead is undecided: {stop}.")),
             }
         }
     }
 
-    pub fn find_redundant(&mut self, is_denied: bool) {
-        // An entry that demands more than its formula says may imply others, but is never known to follow from them.
-        let exact: Vec<FormulaId> =
-            self.everyone.iter().copied().filter(|member| self.members[member].is_exact).collect();
-        let mut twins = FxHashMap::<_, Vec<FormulaId>>::default();
-        for &member in &exact {
-            twins.entry(self.solver.fingerprint(member)).or_default().push(member);
-        }
-
-        for member in exact {
-            let is_open = self.result(member).standing == Some(Standing::Consistent);
-            let twin = twins[&self.solver.fingerprint(member)].iter().copied().find(|&other| other != member);
-            // A dead entry follows from what blocks it, which has been said.
-            let found = match twin {
-                Some(twin) => Ok(Some((RemarkKind::Duplicate, vec![twin]))),
-                None if is_open => self.implication(member),
-                None => continue,
-            };
-
-            match found {
-                Ok(None) => {}
-                Ok(Some((kind, others))) => {
-                    let message = match kind {
-                        RemarkKind::AlwaysTrue => "It is true of every run, so it demands nothing.".to_string(),
-                        RemarkKind::Duplicate => format!("It says the same as {}.", self.listed(&others)),
-                        _ => format!("It follows from {}.", self.listed(&others)),
-                    };
-                    self.remark(member, kind, message, &others);
-                    if is_open {
-                        self.result(member).standing = Some(Standing::Redundant { is_denied });
-                    }
-                }
-                Err(stop) => self.result(member).leave_open(format!("Whether it is redundant is undecided: {stop}.")),
+    /// For each exact member that differs from others only in how it is written, the first of those.
+    pub fn twins(&self) -> FxHashMap<FormulaId, FormulaId> {
+        let mut firsts = FxHashMap::default();
+        let mut twins = FxHashMap::default();
+        for &member in self.everyone.iter().filter(|member| self.members[*member].is_exact) {
+            let first = *firsts.entry(self.solver.fingerprint(member)).or_insert(member);
+            if first != member {
+                twins.insert(member, first);
+                twins.entry(first).or_insert(member);
             }
+        }
+        twins
+    }
+
+    pub fn find_redundant(&self, member: FormulaId, twin: Option<FormulaId>, is_denied: bool, result: &mut Analyzed) {
+        // A dead entry follows from what blocks it, which has been said.
+        let is_open = result.standing == Some(Standing::Consistent);
+        let found = match twin {
+            Some(twin) => Ok(Some((RemarkKind::Duplicate, vec![twin]))),
+            None if is_open => self.implication(member),
+            None => return,
+        };
+
+        match found {
+            Ok(None) => {}
+            Ok(Some((kind, others))) => {
+                let message = match kind {
+                    RemarkKind::AlwaysTrue => "It is true of every run, so it demands nothing.".to_string(),
+                    RemarkKind::Duplicate => format!("It says the same as {}.", self.listed(&others)),
+                    _ => format!("It follows from {}.", self.listed(&others)),
+                };
+                result.remarks.push(self.remark(kind, message, &others));
+                if is_open {
+                    result.standing = Some(Standing::Redundant { is_denied });
+                }
+            }
+            Err(stop) => result.leave_open(format!("Whether it is redundant is undecided: {stop}.")),
         }
     }
 
     /// How `member` follows from the others, and from which, if it does.
-    fn implication(&mut self, member: FormulaId) -> Searched<Option<(RemarkKind, Vec<FormulaId>)>> {
+    fn implication(&self, member: FormulaId) -> Searched<Option<(RemarkKind, Vec<FormulaId>)>> {
         let others: Vec<FormulaId> = self.everyone.iter().copied().filter(|&other| other != member).collect();
         let Some(blamed) = self.blockers(Claim::against(member), Some(&others))? else { return Ok(None) };
         let kind = match blamed[..] {

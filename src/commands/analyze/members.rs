@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use specpat_engine::model::Formula;
 use specpat_engine::{FormulaId, Pool};
 
-use crate::report::{Analyzed, Standing, Verdict};
+use crate::report::{Analyzed, Ledger, Standing, Ticket, Verdict};
 use crate::spec::{Condition, Premise, Requirement};
 
 const BRANCHING: &str =
@@ -13,7 +13,9 @@ const BRANCHING: &str =
 /// An entry that takes part.
 pub struct Member<'a> {
     pub requirement: &'a Requirement,
-    pub result: &'a mut Analyzed,
+    pub ticket: Ticket,
+    /// Its result, as far as the question of consistency settles it.
+    pub result: Analyzed,
     /// Whether its formula says all that the entry demands. Otherwise the formula only follows from it.
     pub is_exact: bool,
     /// For each of these formulas, it demands a run that meets it.
@@ -33,32 +35,34 @@ pub struct Awaited<'a> {
     pub users: Vec<FormulaId>,
 }
 
-/// Puts each entry that can take part into the pool, and says why the others are left out.
-pub fn enrol<'a>(results: &'a mut [(&Requirement, Analyzed)], pool: &mut Pool) -> Members<'a> {
-    let mut members = Members::new();
-    for (requirement, result) in results {
-        if requirement.entry().expect == Verdict::Fails {
-            result.conclude(Standing::LeftOut, "It is expected to fail, so it demands nothing.");
-            continue;
-        }
-
-        let forms = requirement.forms();
-        if forms.linear.is_none() {
-            result.conclude(Standing::LeftOut, BRANCHING);
-        }
-        let mut on_every_run = Vec::from_iter(forms.linear.clone());
-        let mut possibilities = Vec::new();
-        if let Some(consequences) = forms.branching().and_then(Formula::consequences) {
-            on_every_run.push(consequences.on_every_run);
-            possibilities.extend(consequences.on_some_run.into_iter().map(|possibility| pool.add(possibility)));
-        }
-
-        let formula = on_every_run.into_iter().reduce(|ltl, ctl| ltl.and(&ctl)).expect("an entry has a form");
-        let is_exact = forms.branching().is_none();
-        members
-            .insert(pool.add(formula), Member { requirement, result, is_exact, possibilities, premises: Vec::new() });
+/// Announces an entry's open `result`. It then puts the entry into the pool, or says why that is left out.
+pub fn enrol<'a>(
+    requirement: &'a Requirement,
+    mut result: Analyzed,
+    ledger: &Ledger<Analyzed>,
+    pool: &mut Pool,
+) -> Option<(FormulaId, Member<'a>)> {
+    let ticket = ledger.announce(result.clone());
+    if requirement.entry().expect == Verdict::Fails {
+        result.conclude(Standing::LeftOut, "It is expected to fail, so it demands nothing.");
+        ledger.post(ticket, result);
+        return None;
     }
-    members
+
+    let forms = requirement.forms();
+    if forms.linear.is_none() {
+        result.conclude(Standing::LeftOut, BRANCHING);
+    }
+    let mut on_every_run = Vec::from_iter(forms.linear.clone());
+    let mut possibilities = Vec::new();
+    if let Some(consequences) = forms.branching().and_then(Formula::consequences) {
+        on_every_run.push(consequences.on_every_run);
+        possibilities.extend(consequences.on_some_run.into_iter().map(|possibility| pool.add(possibility)));
+    }
+
+    let formula = on_every_run.into_iter().reduce(|ltl, ctl| ltl.and(&ctl)).expect("an entry has a form");
+    let is_exact = forms.branching().is_none();
+    Some((pool.add(formula), Member { requirement, ticket, result, is_exact, possibilities, premises: Vec::new() }))
 }
 
 /// Adds the formulas that find dead entries, and conditions that never occur.

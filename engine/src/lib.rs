@@ -50,8 +50,8 @@ mod tuning;
 
 pub use budget::{Searched, Stop};
 pub use check::{
-    Budget, ByFormula, Checker, DeadEnd, DeadEnds, Doubt, EngineStatistics, Error, Examination, Health, Method, Move,
-    Options, Progress, Query, Reachable, Semantics, Stepper, Trap, Verdict,
+    Budget, ByFormula, Checker, DeadEnd, DeadEnds, Doubt, EngineStatistics, Error, Examination, Given, Health, Method,
+    Move, Options, Progress, Query, Reachable, Semantics, Stepper, Trap, Verdict,
 };
 pub use ltl_solver::{Claim, Example, FormulaId, LtlSolver, Pool, Satisfied};
 pub use num_bigint::BigUint;

@@ -1,9 +1,10 @@
 //! Words the faults of a model that would make requirements hold for the wrong reason.
 
+use indexmap::IndexSet;
 use specpat_engine::model::{Formula, Model, Trace};
 use specpat_engine::source::{Sources, Span};
 use specpat_engine::syntax::ast::Role;
-use specpat_engine::{Doubt, Ending, Health, Stop};
+use specpat_engine::{Doubt, Ending, Given, Health, Stop};
 
 use super::evidence::{Evidence, failure};
 use crate::report::{Finding, Problem, ProblemKind, Quote, Report, Run};
@@ -160,13 +161,27 @@ pub fn doubted(doubt: &Doubt, formula: &Formula, requirement: &Requirement, spec
             );
             Evidence { run: Run::new(found.trace()).captioned("This run leads there:"), reason: Some(reason) }
         }
-        Doubt::Clash { assumptions, run } => {
-            let ids: Vec<&str> = assumptions.iter().map(|&at| spec.assumptions()[at].entry().id.as_str()).collect();
-            let Evidence { run, reason } = failure(run, formula, Some(requirement));
+        Doubt::Clash { between, run } => {
+            let Evidence { mut run, reason } = failure(run, formula, Some(requirement));
+            let mut ids = IndexSet::new();
+            for given in between {
+                let &Given::Assumption(number) = given else {
+                    ids.insert("the model's fairness constraints");
+                    continue;
+                };
+                let assumption = &spec.assumptions()[number];
+                ids.insert(assumption.entry().id.as_str());
+                for var in assumption.demands().flat_map(Formula::support) {
+                    let name = &spec.signature().variable(var).name;
+                    if !run.focus.contains(name) {
+                        run.focus.push(name.clone());
+                    }
+                }
+            }
             let reason = format!(
                 "The design can leave the environment no way to keep all that is assumed in {}, and only that keeps \
                  it from failing. {}{ADVICE}",
-                ids.join(", "),
+                Vec::from_iter(ids).join(" and "),
                 reason.map_or(String::new(), |reason| format!("{reason} "))
             );
             Evidence { run: run.captioned("This run would break it:"), reason: Some(reason) }

@@ -114,18 +114,26 @@ fn a_run_that_cannot_go_on_unbroken_breaks_ctl_too_and_gets_a_note() {
 }
 
 /// Ways to assume that a client holds its request until it is answered, and yet not for long.
-const IMPATIENT: [&str; 6] = [
+const IMPATIENT: [&str; 8] = [
     "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, pattern: duration, condition: req, at_most: 4}]",
     "[{id: DROP, pattern: duration, condition: req, at_most: 4}, {id: HOLD, ltl: G (req -> (req U ack) | G req)}]",
     "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, ltl: G F !req}]",
     "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, pattern: response, trigger: req, response: '!req'}]",
     "[{id: DROP, ltl: G ((req & !ack -> X req) & F !req)}]",
+    "[{id: DROP, ltl: G (req -> (ack | X req) & F !req)}]",
+    "[{id: DROP, ltl: '!(F (req & !ack & X !req) | F G req)'}]",
     "[{id: DROP, ltl: 'G (req & !ack -> X req) & G F [0, 4] !req'}]",
 ];
 
-/// The model with `req` as a free variable, and as an input.
-fn with_either_request(model: &str) -> [String; 2] {
-    [model.to_string(), model.replace("VAR req : boolean;", "IVAR req : boolean; VAR")]
+/// The model with each of the ways to leave `req` to the environment.
+fn with_any_request(model: &str) -> [String; 5] {
+    [
+        model.to_string(),
+        model.replace("VAR req : boolean;", "IVAR req : boolean; VAR"),
+        format!("{model}ASSIGN next(req) := {{TRUE, FALSE}};"),
+        format!("{model}IVAR pin : boolean; ASSIGN next(req) := pin;"),
+        format!("{model}VAR write : boolean; INVAR write -> req"),
+    ]
 }
 
 const ANSWERED: &str = "requirements:
@@ -138,7 +146,7 @@ const ANSWERED: &str = "requirements:
 #[test]
 fn assumptions_that_clash_hide_no_server_that_stops_answering() {
     for fault in ["{done, crash}", "{done, busy}"] {
-        for model in with_either_request(&SERVER.replace("{done, crash};", &format!("{fault};"))) {
+        for model in with_any_request(&SERVER.replace("{done, crash};", &format!("{fault};"))) {
             for assumptions in IMPATIENT {
                 let output = verify(&model, &format!("assume: {assumptions}\n{ANSWERED}"));
                 let case = format!("{model}{assumptions}: {}", output.stdout);
@@ -153,11 +161,21 @@ fn assumptions_that_clash_hide_no_server_that_stops_answering() {
 }
 
 #[test]
+fn fairness_of_an_input_can_clash_with_an_assumption() {
+    let catalog = "assume: [{id: HOLD, ltl: G (req & !ack -> X req)}]
+requirements: [{id: A, pattern: response, trigger: st = busy, response: ack}]";
+    for (server, verdict) in [("{done, busy};", "unknown"), ("done;", "holds")] {
+        let output = verify(&format!("{}FAIRNESS !req", SERVER.replace("{done, crash};", server)), catalog);
+        assert_eq!(output.verdict_of("A"), verdict, "{}", output.stdout);
+    }
+}
+
+#[test]
 fn assumptions_that_can_clash_leave_a_sound_server_its_passes() {
     let more = "
     - {id: F, pattern: possible, from: TRUE, condition: st = busy}
     - {id: G, pattern: absence, condition: st = crash}";
-    for model in with_either_request(&SERVER.replace("{done, crash};", "done;")) {
+    for model in with_any_request(&SERVER.replace("{done, crash};", "done;")) {
         for assumptions in IMPATIENT {
             let output = verify(&model, &format!("assume: {assumptions}\n{ANSWERED}{more}"));
             assert_eq!(output.code, 0, "{model}{assumptions}: {}", output.stdout);

@@ -12,34 +12,19 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::circuit::Circuit;
-use super::options::Budget;
+use super::clauses::{Clause, Given};
 use super::runs::dead_ends;
 use super::unseen::Blind;
-use super::watch::{FreeSignals, Watch};
+use super::watch::Watch;
 use crate::budget::{Meter, Searched};
 use crate::circuit::{Aig, BitTrace, Latch, LeafKind, Lit, Rewrite, System, Walker};
-use crate::model::Formula;
 use crate::reduce::Cones;
-use crate::stack::deep;
-use crate::syntax::ast::Moment;
-use crate::syntax::{Expr, Modality, Op, Temporal, VarId};
-
-/// A conjunct of an assumption.
-pub struct Clause {
-    /// The number of that assumption.
-    assumption: usize,
-    pub watch: Watch,
-    /// Whether the design has a say in it or in a rival, however distant. If not, only the environment is to blame.
-    pub involves_design: bool,
-    /// The other clauses that read one of the inputs that it reads, if it involves the design.
-    pub rivals: BTreeSet<usize>,
-}
 
 /// How to see on a run that a clause has given way.
 #[derive(Clone)]
 pub struct Yield {
-    /// The assumptions of the clause and of its rivals.
-    pub assumptions: BTreeSet<usize>,
+    /// The sources of the clause and of its rivals.
+    pub sources: BTreeSet<Given>,
     /// A latch that stays set once the clause is released.
     pub is_released: Option<Lit>,
     /// For each thing that it waits for, a latch that says that it has just come.
@@ -55,100 +40,6 @@ impl Yield {
         };
         self.is_released.iter().any(recurs) || !self.has_come.iter().all(recurs)
     }
-}
-
-/// The clauses of all `assumptions`.
-pub fn clauses(circuit: &mut Circuit, assumptions: &[Watch], budget: &Budget) -> Searched<Vec<Clause>> {
-    let meter = budget.meter();
-    let mut clauses = Vec::new();
-    let mut signals = None;
-    for (assumption, whole) in assumptions.iter().enumerate() {
-        let parts = conjuncts(&whole.formula.sibling(on_later_steps(whole.formula.expr())));
-        if parts == [whole.formula.clone()] {
-            clauses.push(Clause { assumption, watch: whole.clone(), involves_design: false, rivals: BTreeSet::new() });
-            continue;
-        }
-        for part in parts {
-            let risks = circuit.encoder.risks.len();
-            let mut watch = circuit.watch(&part, budget).map_err(|error| error.into_stop())?;
-            circuit.encoder.risks.truncate(risks);
-
-            let signals = match &mut signals {
-                Some(signals) => signals,
-                None => signals.insert(FreeSignals::new(&circuit.model, assumptions, &meter)?),
-            };
-            watch.trim(&mut circuit.aig, signals, &meter)?;
-            clauses.push(Clause { assumption, watch, involves_design: false, rivals: BTreeSet::new() });
-        }
-    }
-
-    find_rivals(circuit, &mut clauses);
-    Ok(clauses)
-}
-
-fn find_rivals(circuit: &Circuit, clauses: &mut [Clause]) {
-    let Circuit { aig, simplified: model, .. } = circuit;
-    let stepping = circuit.model.assignments.iter().filter(|assignment| assignment.moment != Moment::Init);
-    let assigned: FxHashSet<VarId> = stepping.map(|assignment| assignment.var).collect();
-
-    let mut walker = Walker::default();
-    let free: FxHashSet<Lit> = model.free_latches(aig).into_iter().collect();
-    let constrained: FxHashSet<Lit> =
-        walker.leaves(aig, model.trans.iter().copied()).into_iter().map(|(lit, _)| lit).collect();
-
-    let mut readers = FxHashMap::<Lit, Vec<usize>>::default();
-    let mut inputs = vec![Vec::new(); clauses.len()];
-    let mut pending = Vec::new();
-    for (number, clause) in clauses.iter().enumerate() {
-        // The circuit does not show a signal that the design keeps constant.
-        if circuit.model.support([clause.watch.formula.expr()]).iter().any(|var| assigned.contains(var)) {
-            pending.push(number);
-        }
-        for (lit, leaf) in walker.leaves(aig, clause.watch.conditions.iter().map(|found| found.actual)) {
-            let is_input = leaf.kind == LeafKind::Input || free.contains(&lit);
-            if is_input {
-                readers.entry(lit).or_default().push(number);
-                inputs[number].push(lit);
-            }
-            if !is_input || constrained.contains(&lit) {
-                pending.push(number);
-            }
-        }
-    }
-
-    while let Some(number) = pending.pop() {
-        let clause = &mut clauses[number];
-        if !clause.involves_design {
-            clause.involves_design = true;
-            clause.rivals = inputs[number].iter().flat_map(|input| &readers[input]).copied().collect();
-            clause.rivals.remove(&number);
-            pending.extend(&clause.rivals);
-        }
-    }
-}
-
-/// The formula with `X c` for `next(c)`, so that each input is constrained on the step that gives it.
-fn on_later_steps(expr: &Expr) -> Expr {
-    let looks_ahead = matches!(expr.op(), Op::Temporal(found) if !found.modality.is_past());
-    if *expr.op() == Op::NextState {
-        expr.args()[0].next()
-    } else if expr.op().is_connective() || looks_ahead {
-        deep(|| expr.with_args(expr.args().iter().map(on_later_steps)))
-    } else {
-        expr.clone()
-    }
-}
-
-/// The temporal formulas that `formula` joins with `&`, at its top or under `G`.
-fn conjuncts(formula: &Formula) -> Vec<Formula> {
-    deep(|| match formula.expr().op() {
-        Op::And if formula.expr().is_temporal() => formula.operands().iter().flat_map(conjuncts).collect(),
-        Op::Temporal(Temporal { modality: Modality::Always, window: None, .. }) => {
-            let inner = conjuncts(&formula.operands()[0]);
-            if inner.len() == 1 { vec![formula.clone()] } else { inner.iter().map(Formula::always).collect() }
-        }
-        _ => vec![formula.clone()],
-    })
 }
 
 /// Monitors for `clauses` that give way to the rivals which come before them in `order`.
@@ -182,8 +73,8 @@ pub fn yielding(
         is_met.insert(number, aig.or(is_released, is_kept));
 
         let involved = clauses[number].rivals.iter().chain([&number]);
-        let assumptions = involved.map(|&clause| clauses[clause].assumption).collect();
-        yields.push(Yield { assumptions, is_released: latch, has_come: Vec::new() });
+        let sources = involved.map(|&clause| clauses[clause].source).collect();
+        yields.push(Yield { sources, is_released: latch, has_come: Vec::new() });
     }
 
     for (&number, signs) in order.iter().zip(&mut yields) {
@@ -235,8 +126,8 @@ struct Inputs<'a> {
     /// The latches of the model and of the monitors, with no constraints.
     system: System,
     as_inputs: Rewrite,
-    /// For each free latch, that the input in its place has a value of its variable.
-    in_bounds: FxHashMap<Lit, Lit>,
+    /// For each free latch, what its type and the invariants say of the input in its place.
+    facts: FxHashMap<Lit, Vec<Lit>>,
     meter: &'a Meter,
 }
 
@@ -247,19 +138,19 @@ impl<'a> Inputs<'a> {
             system.latches.extend(&monitor.latches);
         }
 
-        let free = model.free_latches(aig);
+        let free: FxHashSet<Lit> = model.free_latches(aig).into_iter().collect();
         let mut as_inputs = Rewrite::default();
         for &latch in &free {
             as_inputs.fix(latch, aig.add_free(LeafKind::Input));
         }
-        let bounds: FxHashMap<u32, Lit> = model.bounds.iter().map(|bounds| (bounds.register, bounds.now)).collect();
-        let mut in_bounds = FxHashMap::default();
-        for latch in free {
-            if let Some(&bound) = bounds.get(&aig.leaf(latch).expect("a latch is a leaf").register) {
-                in_bounds.insert(latch, as_inputs.apply(aig, bound));
+        let mut facts = FxHashMap::<Lit, Vec<Lit>>::default();
+        let mut walker = Walker::default();
+        for fact in model.facts() {
+            for (latch, _) in walker.leaves(aig, [fact]).into_iter().filter(|(leaf, _)| free.contains(leaf)) {
+                facts.entry(latch).or_default().push(as_inputs.apply(aig, fact));
             }
         }
-        Inputs { system, as_inputs, in_bounds, meter }
+        Inputs { system, as_inputs, facts, meter }
     }
 
     /// The states in which some inputs meet `one`, and some `other`, but none both.
@@ -275,7 +166,7 @@ impl<'a> Inputs<'a> {
     fn can_meet(&mut self, aig: &mut Aig, condition: Lit) -> Searched<Lit> {
         let mut constraints = vec![self.as_inputs.apply(aig, condition)];
         for (leaf, _) in Walker::default().leaves(aig, [condition]) {
-            constraints.extend(self.in_bounds.get(&leaf));
+            constraints.extend(self.facts.get(&leaf).into_iter().flatten());
         }
 
         self.system.trans = constraints;

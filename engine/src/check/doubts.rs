@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::checker::Checker;
 use super::circuit::Circuit;
+use super::clauses::Given;
 use super::options::Budget;
 use super::query::{ByFormula, Lowered, Query};
 use super::searcher::run_of;
@@ -23,8 +24,8 @@ pub enum Doubt {
     /// The environment cannot keep these assumptions together on this run, which breaks the formula. Some such run does
     /// whichever of them gives way.
     Clash {
-        /// Their places among [`Semantics::assumptions`](crate::Semantics::assumptions).
-        assumptions: BTreeSet<usize>,
+        /// The assumptions and fairness constraints.
+        between: BTreeSet<Given>,
         /// The run.
         run: Counterexample,
     },
@@ -78,8 +79,8 @@ impl Checker {
             let Some(bits) = found.and_then(|found| run_of(found.answer)).transpose() else { continue };
             let doubt = bits.and_then(|bits| {
                 let shown = yields.iter().filter(|signs| signs.shows_on(&bits));
-                let assumptions = shown.flat_map(|signs| &signs.assumptions).copied().collect();
-                Ok(Doubt::Clash { assumptions, run: self.unassumed(second, &bits, formula)? })
+                let between = shown.flat_map(|signs| &signs.sources).copied().collect();
+                Ok(Doubt::Clash { between, run: self.unassumed(second, &bits, formula)? })
             });
             doubts.insert(formula, doubt);
         }

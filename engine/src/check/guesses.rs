@@ -9,8 +9,8 @@ use crate::circuit::{Formulas, Tree};
 use crate::temporal::{is_one_path, is_one_path_to_denials};
 
 pub const GUESSED: Stop = Stop::Unsupported(
-    "this CTL formula compares several runs, which cannot be done beside an assumption that only later steps settle, \
-     such as `F G p`; put the formula in a catalog without such assumptions",
+    "this CTL formula compares several runs, which cannot be done beside an assumption that waits for more than \
+     one step to be right, such as `F G p` or `G F (p & X p)`; put the formula in a catalog without such assumptions",
 );
 
 /// How far an answer can be trusted.

@@ -2,7 +2,8 @@
 //!
 //! They break no formula. But one that they would break may hold only because the assumptions demand too much.
 
-use super::clash::{self, Clause, Yield};
+use super::clash::{self, Yield};
+use super::clauses::{Clause, Given, clauses};
 use super::options::Budget;
 use super::plan::Request;
 use super::runs::Runs;
@@ -54,7 +55,7 @@ impl Lenient {
     /// There are none if no finite run can break an assumption.
     fn clauses(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<&[Clause]> {
         if self.clauses.is_none() && sets.finite(budget)?.is_some() {
-            self.clauses = Some(clash::clauses(&mut sets.searcher.circuit, &sets.assumptions, budget)?);
+            self.clauses = Some(clauses(&mut sets.searcher.circuit, &sets.assumptions, budget)?);
         }
         Ok(self.clauses.as_deref().unwrap_or_default())
     }
@@ -81,7 +82,12 @@ fn both_orders(sets: &mut RunSets, clauses: &[Clause], budget: &Budget) -> Searc
     for _ in 0..2 {
         let circuit = &mut sets.searcher.circuit;
         let (watches, yields) = clash::yielding(circuit, clauses, &order, &budget.meter())?;
-        let unbroken = Runs::unbroken(circuit, rests, &watches);
+        let mut unbroken = Runs::unbroken(circuit, rests, &watches);
+        for clause in clauses {
+            if let Given::Justice(number) = clause.source {
+                unbroken.system.justice[number] = Lit::TRUE;
+            }
+        }
         let mut runs = sets.add(unbroken);
         if both.is_empty() && !gives_way(sets, runs, &yields, budget)? {
             break;

@@ -4,6 +4,7 @@ mod blockers;
 mod checker;
 mod circuit;
 mod clash;
+mod clauses;
 mod doubts;
 mod faults;
 mod guesses;
@@ -23,6 +24,7 @@ mod watch;
 
 pub use self::checker::{Checker, Reachable};
 pub(crate) use self::circuit::Circuit;
+pub use self::clauses::Given;
 pub use self::doubts::Doubt;
 pub use self::health::{DeadEnd, Examination, Health, Trap};
 pub use self::options::{Budget, DeadEnds, Method, Options, Progress, Semantics};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Aig, LeafKind, Lit, Walker};
+use super::{Aig, Leaf, LeafKind, Lit, Walker};
 
 /// One bit of state. Its functions are total: they never end a run, and so may be dropped where nothing reads it.
 #[derive(Clone, Copy, Debug)]
@@ -66,12 +66,25 @@ impl System {
         self.justice.iter().copied().chain(self.compassion.iter().flat_map(|&(demand, answer)| [demand, answer]))
     }
 
-    /// The current leaves of the latches that can take any value on each step.
+    /// The current leaves of the latches whose next value does not depend on the state: inputs in all but name.
     pub fn free_latches(&self, aig: &Aig) -> Vec<Lit> {
-        let constrained: FxHashSet<Lit> =
-            Walker::default().leaves(aig, self.trans.iter().copied()).into_iter().map(|(lit, _)| lit).collect();
-        let is_free = |latch: &&Latch| latch.step.is_none() && !constrained.contains(&latch.next);
-        self.latches.iter().filter(is_free).map(|latch| latch.now).collect()
+        let mut walker = Walker::default();
+        let mut tied = FxHashSet::default();
+        for constraint in aig.conjuncts(self.trans.iter().copied()) {
+            let leaves = walker.leaves(aig, [constraint]);
+            if leaves.iter().any(|(_, leaf)| leaf.kind == LeafKind::Now) {
+                tied.extend(leaves.into_iter().map(|(lit, _)| lit));
+            }
+        }
+
+        let mut free = Vec::new();
+        for latch in self.latches.iter().filter(|latch| !tied.contains(&latch.next)) {
+            let is_fresh = |(_, leaf): &(Lit, Leaf)| matches!(leaf.kind, LeafKind::Input | LeafKind::Choice);
+            if latch.step.is_none_or(|step| !step.is_constant() && walker.leaves(aig, [step]).iter().all(is_fresh)) {
+                free.push(latch.now);
+            }
+        }
+        free
     }
 
     /// Makes every run fair on which `condition` recurs.

@@ -35,6 +35,8 @@ pub(super) struct Resolver<'a> {
     pub local_bindings: FxHashMap<EntryId, Binding>,
     /// The meanings of shared subtrees, by address. Each tree is kept, so that its address is not used again.
     shared: FxHashMap<(usize, EntryId), (Expr, Resolved<Meaning>)>,
+    /// The value of each constant definition that has been asked for, if it has one.
+    numbers: FxHashMap<DefineId, Option<i64>>,
     /// The places that have an error. Each instance of a module would report it again.
     faulty: FxHashSet<Span>,
     /// The parts that have been made beyond those in the text.
@@ -97,6 +99,7 @@ impl<'a> Resolver<'a> {
             errors: Vec::new(),
             local_bindings: FxHashMap::default(),
             shared: FxHashMap::default(),
+            numbers: FxHashMap::default(),
             faulty: FxHashSet::default(),
             repeated_parts: 0,
             set_sizes: FxHashMap::default(),
@@ -200,24 +203,45 @@ impl Resolver<'_> {
 
     pub fn constant_value(&mut self, term: &Term) -> Resolved<i64> {
         self.require(term, Type::Int)?;
-        if let Op::Int(number) = self.signature.unfolded(&term.expr).op() {
+        if let Op::Int(number) = term.expr.op() {
             return Ok(*number);
         }
         if term.uses != Uses::NOTHING {
             return self.fail(Diagnostic::new(term.expr.span(), "this must be a constant, but it reads a variable"));
         }
-
-        // An evaluator that meets a definition makes room for all of them, which a bound such as `N - 1` is not worth.
-        let with_numbers = term.expr.rewrite(&mut |node| match self.signature.unfolded(&node).op() {
-            Op::Int(number) => node.beside(Op::Int(*number), []),
-            _ => node,
-        });
+        let with_numbers = self.with_numbers(&term.expr);
         let value = Evaluator::new(&self.signature, &[], &[]).value(&with_numbers);
         match value {
             Ok(Value::Int(number)) => Ok(number),
             Ok(_) => Err(Failed),
             Err(fault) => self.fail(fault.explain(&self.signature)),
         }
+    }
+
+    /// The constant `expr` with the value of each integer definition put in. An evaluator that meets a definition makes
+    /// room for all of them, which would be quadratic for a bound such as `N - 1` in each of many instances.
+    fn with_numbers(&mut self, expr: &Expr) -> Expr {
+        expr.rewrite(&mut |node| match *node.op() {
+            Op::Define(id) if let Some(number) = self.number_of(id) => node.beside(Op::Int(number), []),
+            _ => node,
+        })
+    }
+
+    fn number_of(&mut self, id: DefineId) -> Option<i64> {
+        if let Some(&known) = self.numbers.get(&id) {
+            return known;
+        }
+        let define = self.signature.define(id);
+        if define.ty != Type::Int || !define.is_constant_number() {
+            return None;
+        }
+
+        let body = define.body.clone();
+        let body = deep(|| self.with_numbers(&body));
+        let value = Evaluator::new(&self.signature, &[], &[]).value(&body);
+        let number = if let Ok(Value::Int(number)) = value { Some(number) } else { None };
+        self.numbers.insert(id, number);
+        number
     }
 
     pub fn scalar(&mut self, written: &Expr, scope: EntryId) -> Resolved<Term> {

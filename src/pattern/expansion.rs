@@ -1,7 +1,5 @@
 //! Renders a pattern's template for one shape, parses it, and puts it into its scope.
 
-use std::collections::BTreeMap;
-
 use minijinja::Value;
 use rustc_hash::FxHashMap;
 use specpat_engine::source::Span;
@@ -11,7 +9,7 @@ use super::asked::where_asked;
 use super::boundary;
 use super::definition::{Argument, Kind, Role};
 use super::roles::roles;
-use super::sandbox::Sandbox;
+use super::sandbox::{Context, Sandbox};
 use super::scope::{CLOSER, Extent, OPENER, Scope};
 use super::shape::Shape;
 use super::simplify::simplified;
@@ -126,7 +124,7 @@ impl Expansion<'_> {
         if premise.is_empty() {
             premise.push(PREMISE.to_string());
         }
-        let text = self.sandbox.part("tested", BTreeMap::from([("premise", as_holes(premise))]).into())?;
+        let text = self.sandbox.part("tested", Context::from([("premise".into(), as_holes(premise))]))?;
         self.scoped(&self.parse(&text)?, Form::Ltl)
     }
 
@@ -172,24 +170,30 @@ impl Expansion<'_> {
 
     /// What the pattern writes for `form`, unless that is blank.
     fn render(&mut self, form: Form) -> Result<Option<String>, Fault> {
-        let text = self.sandbox.pattern(&self.shape.pattern, self.context(form, false))?;
+        let text = self.sandbox.pattern(&self.shape.pattern, self.context(form))?;
         Ok(if text.trim().is_empty() { None } else { Some(text) })
     }
 
     fn render_scope(&mut self, form: Form, is_stepwise: bool) -> Result<String, Fault> {
         let name = format!("scopes/{}", self.shape.scope.extent.name());
-        Ok(self.sandbox.part(&name, self.context(form, is_stepwise))?)
+        Ok(self.sandbox.part(&name, self.scope_context(form, is_stepwise))?)
     }
 
-    fn context(&self, form: Form, is_stepwise: bool) -> Value {
-        let Shape { pattern, scope, arguments } = self.shape;
-        let mut context: BTreeMap<&str, Value> = BTreeMap::from([
-            ("form", form.name().into()),
-            ("late", scope.start_excluded.into()),
-            ("long", scope.end_included.into()),
-            ("stepwise", is_stepwise.into()),
-            ("scoped", pattern.is_scoped.into()),
-        ]);
+    /// All that the template of a scope sees.
+    fn scope_context(&self, form: Form, is_stepwise: bool) -> Context {
+        let Shape { pattern, scope, .. } = self.shape;
+        Context::from([
+            ("form".into(), form.name().into()),
+            ("late".into(), scope.start_excluded.into()),
+            ("long".into(), scope.end_included.into()),
+            ("stepwise".into(), is_stepwise.into()),
+            ("scoped".into(), pattern.is_scoped.into()),
+        ])
+    }
+
+    fn context(&self, form: Form) -> Context {
+        let Shape { pattern, arguments, .. } = self.shape;
+        let mut context = self.scope_context(form, false);
         for (key, argument) in pattern.keys.iter().zip(arguments) {
             let value = match *argument {
                 Argument::Absent => Value::from(()),
@@ -198,9 +202,9 @@ impl Expansion<'_> {
                 Argument::Number(number) => number.into(),
                 Argument::Window(first, last) => vec![first, last].into(),
             };
-            context.insert(&key.name, value);
+            context.insert(key.name.clone(), value);
         }
-        context.into()
+        context
     }
 
     fn parse(&self, text: &str) -> Result<Expr, Fault> {

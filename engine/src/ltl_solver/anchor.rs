@@ -5,10 +5,14 @@
 //! that starts at the anchor is then a wait for a mark, and needs no bound. One that starts anywhere else is weakened.
 //! Of the marks, only the order and the short distances are kept.
 //!
+//! That says nothing of deadlines that follow one another. For those a signal *ticks* at the anchor and at every so
+//! many steps around it, and each countdown counts its few ticks instead of its steps. How far apart they are is
+//! forgotten.
+//!
 //! Each run that meets the formulas can be marked so that it meets the weakened ones. The reverse does not hold, so
 //! only a conflict proves anything.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,8 +23,35 @@ use crate::stack::deep;
 /// A longer distance between two marks is only known to be at least this.
 const KNOWN_DISTANCE: u32 = 4;
 
+/// The longest bound has about this many ticks at most.
+const MAX_TICKS: u32 = 12;
+
+/// How time is told from the anchor.
+#[derive(Clone, Copy)]
+pub(super) enum Measure {
+    Marks,
+    /// Ticks that are so many steps apart.
+    Ticks(u32),
+}
+
+impl Measure {
+    /// Ticks that divide each of `bounds` if a few of them can, so that nothing is lost in rounding.
+    pub fn ticks_for(bounds: &BTreeSet<u32>) -> Measure {
+        let longest = *bounds.last().expect("there is a long bound");
+        let divides_all = |grain: &u32| bounds.iter().all(|steps| steps.is_multiple_of(*grain));
+        let exact = (1..=MAX_TICKS).map(|ticks| longest / ticks).find(divides_all);
+        Measure::Ticks(exact.unwrap_or(longest / MAX_TICKS))
+    }
+}
+
 /// The weakened conjunction of `pinned`, which chooses the anchor, and `others`.
-pub(super) fn weakened(aig: &mut Aig, formulas: &mut Formulas, pinned: PathId, others: PathId) -> PathId {
+pub(super) fn weakened(
+    aig: &mut Aig,
+    formulas: &mut Formulas,
+    pinned: PathId,
+    others: PathId,
+    measure: Measure,
+) -> PathId {
     let mut timed = FxHashSet::default();
     for id in [pinned, others].into_iter().flat_map(|root| formulas.subpaths(root)) {
         let is_long = matches!(formulas[id], Path::Countdown(countdown) if countdown.steps > LONG_BOUND);
@@ -29,11 +60,15 @@ pub(super) fn weakened(aig: &mut Aig, formulas: &mut Formulas, pinned: PathId, o
         }
     }
 
-    let mut weakening = Weakening { aig, formulas, timed, marks: BTreeMap::new(), known: FxHashMap::default() };
+    let mut weakening =
+        Weakening { aig, formulas, measure, timed, marks: BTreeMap::new(), known: FxHashMap::default() };
     let pinned = weakening.judged(pinned, Place::Pinned);
     let others = weakening.judged(others, Place::Anywhere);
-    let marks = weakening.marks_in_order();
     let both = weakening.add(Path::And(pinned, others));
+    if let Measure::Ticks(_) = measure {
+        return both;
+    }
+    let marks = weakening.marks_in_order();
     weakening.add(Path::And(both, marks))
 }
 
@@ -50,9 +85,10 @@ enum Place {
 struct Weakening<'a> {
     aig: &'a mut Aig,
     formulas: &'a mut Formulas,
+    measure: Measure,
     /// The formulas that have a long bound in them.
     timed: FxHashSet<PathId>,
-    /// The marks, by their distance from the anchor.
+    /// The marks, by their distance from the anchor. The one for the anchor itself also serves as the tick.
     marks: BTreeMap<u32, Lit>,
     known: FxHashMap<(PathId, Place), PathId>,
 }
@@ -94,6 +130,13 @@ impl Weakening<'_> {
 
     fn anywhere(&mut self, id: PathId) -> PathId {
         let path = self.with_operands(self.formulas[id], Place::Anywhere);
+        if let Measure::Ticks(grain) = self.measure {
+            return match path {
+                Path::Countdown(timed) if timed.steps > LONG_BOUND => self.by_ticks(timed, grain, false),
+                _ => self.add(path),
+            };
+        }
+
         let weak = match path {
             Path::Countdown(timed) if timed.steps <= LONG_BOUND => path,
             Path::Countdown(timed) if timed.stay == timed.last => Path::Countdown(Countdown { steps: 2, ..timed }),
@@ -112,6 +155,13 @@ impl Weakening<'_> {
 
     fn after(&mut self, id: PathId, offset: u32) -> PathId {
         let path = self.formulas[id];
+        if let Measure::Ticks(grain) = self.measure {
+            return match self.with_operands(path, Place::Anywhere) {
+                Path::Countdown(timed) if timed.steps > LONG_BOUND => self.by_ticks(timed, grain, true),
+                other => self.add(other),
+            };
+        }
+
         let exact = match path {
             Path::And(..) | Path::Or(..) => self.with_operands(path, Place::After(offset)),
             Path::Next(_) => self.with_operands(path, Place::After(offset + 1)),
@@ -128,6 +178,35 @@ impl Weakening<'_> {
             _ => return self.judged(id, Place::Anywhere),
         };
         self.add(exact)
+    }
+
+    /// What a countdown says about the ticks. It may be known that it `starts_on_tick`.
+    fn by_ticks(&mut self, timed: Countdown<PathId>, grain: u32, starts_on_tick: bool) -> PathId {
+        let Countdown { stay, exit, last, steps } = timed;
+        let tick = self.mark(0);
+        let on_tick = self.both(tick, stay);
+        let between_ticks = self.both(!tick, stay);
+
+        // What has to last does so through the ticks that surely come in its time. A deadline outlasts those that may.
+        let (end, mut rest, ticks);
+        if stay == last {
+            end = exit;
+            let last_step = self.add(Path::Or(exit, on_tick));
+            rest = if starts_on_tick { self.add(Path::Until(between_ticks, last_step)) } else { last };
+            ticks = steps / grain;
+        } else {
+            end = self.add(Path::Or(exit, last));
+            rest = self.add(Path::Until(between_ticks, end));
+            ticks = steps.div_ceil(grain);
+        }
+
+        for _ in 0..ticks {
+            let later = self.add(Path::Next(rest));
+            let goes_on = self.add(Path::And(on_tick, later));
+            let leaves = self.add(Path::Or(end, goes_on));
+            rest = self.add(Path::Until(between_ticks, leaves));
+        }
+        rest
     }
 
     fn pinned(&mut self, id: PathId) -> PathId {

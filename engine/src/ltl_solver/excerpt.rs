@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::anchor::weakened;
+use super::anchor::{Measure, weakened};
 use super::pool::{Claim, Members};
 use super::shape::Shape;
 use super::signals::Signals;
@@ -94,7 +94,7 @@ impl Excerpt {
     }
 
     /// Whether the claims are found to be in conflict without counting the steps of their long bounds.
-    pub fn clashes_at_an_anchor(&mut self, budget: &Budget) -> Searched<bool> {
+    pub fn clashes_at_an_anchor(&mut self, measure: Measure, budget: &Budget) -> Searched<bool> {
         // What is asked of every step would put the anchor at the start.
         let formulas = &self.searcher.circuit.formulas;
         let mut choosers: Vec<usize> = (0..self.paths.len()).collect();
@@ -107,7 +107,7 @@ impl Excerpt {
         for chooser in choosers {
             let others = self.all_but(Some(chooser));
             let Circuit { aig, formulas, .. } = &mut self.searcher.circuit;
-            let weak = weakened(aig, formulas, self.paths[chooser], others);
+            let weak = weakened(aig, formulas, self.paths[chooser], others, measure);
             match self.searcher.find_lasso(weak, self.engine, &budget.capped(ANCHOR_EFFORT)) {
                 Ok(None) => return Ok(true),
                 Ok(Some(_)) | Err(Stop::Effort | Stop::Unsupported(_) | Stop::Bound(_)) => {}

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::anchor::Measure;
 use super::excerpt::Excerpt;
 use super::implication::plainly_implies;
 use super::pool::{Claim, FormulaId, Members};
@@ -178,11 +179,18 @@ impl<'a> Question<'a> {
 
         loop {
             let mut excerpt = Excerpt::new(self.members, suspects, self.engine, self.tuning, self.budget)?;
-            let bounds: BTreeSet<u32> =
+            let all_bounds: Vec<u32> =
                 suspects.iter().flat_map(|claim| &self.members[claim.formula].long_bounds).copied().collect();
+            let bounds: BTreeSet<u32> = all_bounds.iter().copied().collect();
 
             if !bounds.is_empty() {
-                if excerpt.clashes_at_an_anchor(&self.rest_of_budget())? {
+                if excerpt.clashes_at_an_anchor(Measure::Marks, &self.rest_of_budget())? {
+                    return Ok(Found::Nothing);
+                }
+                // It takes two bounds to make a sum, and a third to compare that with.
+                if all_bounds.len() > 2
+                    && excerpt.clashes_at_an_anchor(Measure::ticks_for(&bounds), &self.rest_of_budget())?
+                {
                     return Ok(Found::Nothing);
                 }
                 if let Some(stretch) = find_stretch(self.members, suspects, &bounds, &self.meter)? {

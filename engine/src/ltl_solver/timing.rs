@@ -6,11 +6,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashSet;
+
 use super::lasso::{Clock, Lasso, free_leaves};
 use super::pool::{Claim, Members};
 use super::shape::{Gap, Shape, Stretch};
 use crate::budget::{Meter, Searched};
-use crate::circuit::{Lit, Valuation};
+use crate::circuit::{Aig, Lit, Valuation};
 use crate::sat::{Sat, Solver};
 
 /// The stems and periods to try with a loop of single steps, and then with a long one.
@@ -20,7 +22,10 @@ const WITH_LONG_LOOP: [(usize, usize); 3] = [(1, 3), (3, 6), (6, 8)];
 /// The work for the whole search. It grows with the bounds, as does that of counting their steps instead.
 const LEAST_WORK: u64 = 50_000_000;
 const WORK_PER_STEP: u64 = 1_000_000;
-const MOST_WORK: u64 = 2_000_000_000;
+const MOST_WORK: u64 = 1_000_000_000;
+
+/// The work that it takes to evaluate one gate.
+const WORK_PER_GATE: u64 = 5;
 
 /// One shape gets at most this many tries.
 const MAX_TRIES: usize = 150;
@@ -71,36 +76,66 @@ fn find_on(members: &Members, claims: &[Claim], shape: Shape, turn: i64, meter: 
 
     let mut solver = Solver::new(meter);
     solver.require(&aig, whole);
-    let mut valuation = Valuation::default();
     for _ in 0..MAX_TRIES {
         if solver.solve(&aig, [])? == Sat::No {
             break;
         }
 
-        // The solution may claim gaps that it has no need of. Those that force a long wait are dropped first.
-        let mut true_leaves: BTreeSet<Lit> = aig.all_leaves().filter(|&leaf| solver.value(leaf)).collect();
-        let mut needed = Vec::new();
-        for (&gap, lit) in &gaps {
-            if !true_leaves.remove(lit) {
-                continue;
-            }
-            valuation.restart(&aig);
-            for &leaf in &true_leaves {
-                valuation.set(leaf, true);
-            }
-            if !valuation.get(&aig, whole) {
-                true_leaves.insert(*lit);
-                needed.push(gap);
-            }
-            meter.spend(aig.len() as u64 * 2)?;
-        }
-
+        let needed = needed_gaps(&aig, whole, &gaps, &solver, meter)?;
         match earliest(shape, turn, &needed) {
             Ok(stretch) => return Ok(Some(stretch)),
             Err(clash) => solver.add_clause(&aig, clash.iter().map(|gap| !gaps[gap])),
         }
     }
     Ok(None)
+}
+
+/// Gaps with which the signals of a solution make `whole` true, and of which none can be left out.
+fn needed_gaps(aig: &Aig, whole: Lit, gaps: &BTreeMap<Gap, Lit>, solver: &Solver, meter: &Meter) -> Searched<Vec<Gap>> {
+    let true_leaves: Vec<Lit> = aig.all_leaves().filter(|&leaf| solver.value(leaf)).collect();
+    let with_only = |kept: &[Gap]| {
+        let mut valuation = Valuation::default();
+        valuation.restart(aig);
+        for &leaf in &true_leaves {
+            valuation.set(leaf, true);
+        }
+        for &lit in gaps.values() {
+            valuation.set(lit, false);
+        }
+        for gap in kept {
+            valuation.set(gaps[gap], true);
+        }
+        meter.spend(aig.len() as u64 * WORK_PER_GATE).map(|()| valuation)
+    };
+
+    // A walk through what the gaps make true finds the few that are worth a closer look.
+    let mut needed: Vec<Gap> = gaps.keys().copied().filter(|gap| solver.value(gaps[gap])).collect();
+    let mut with_all = with_only(&needed)?;
+    let mut with_none = with_only(&[])?;
+    let mut reasons = FxHashSet::default();
+    let mut pending = vec![whole];
+    while let Some(lit) = pending.pop() {
+        if with_none.get(aig, lit) || !reasons.insert(lit) {
+            continue;
+        }
+        match aig.operands(lit) {
+            Some((left, right)) if lit.is_negated() => {
+                pending.push(if with_all.get(aig, !left) { !left } else { !right })
+            }
+            Some((left, right)) => pending.extend([left, right]),
+            None => {}
+        }
+    }
+    needed.retain(|gap| reasons.contains(&gaps[gap]));
+
+    // Those that force a long wait come first, and so are dropped first.
+    for gap in needed.clone() {
+        let rest: Vec<Gap> = needed.iter().copied().filter(|&other| other != gap).collect();
+        if with_only(&rest)?.get(aig, whole) {
+            needed = rest;
+        }
+    }
+    Ok(needed)
 }
 
 /// The stretch with `gaps` in which each position begins as early as it can, or else some gaps that none has.

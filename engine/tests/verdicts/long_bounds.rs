@@ -75,3 +75,16 @@ fn one_step_in_a_hundred_thousand_makes_the_difference() {
         assert!(!is_satisfiable(&with(longest + 1), &model), "{first}");
     }
 }
+
+#[test]
+fn deadlines_that_follow_one_another_add_up() {
+    let model = read(&format!("MODULE main {VARIABLES}"));
+    for (first, second) in [(20, 30), (17, 19), (30_000, 20_000)] {
+        let too_late = |steps: u32| {
+            let relay = format!("G (p -> F [0,{first}] q) & G (q -> F [0,{second}] i)");
+            [relay, format!("F (p & G [0,{steps}] !i)")]
+        };
+        assert!(is_satisfiable(&too_late(first + second - 1), &model));
+        assert!(!is_satisfiable(&too_late(first + second), &model));
+    }
+}

@@ -186,15 +186,15 @@ impl<'a> Story<'a> {
             Argument::Number(steps) | Argument::Window(_, steps) => steps as usize,
         };
         // Each link and each counted step may take one more turn of the loop.
-        let turns =
-            if self.loop_start.is_some() { 2 + self.shape.arguments.iter().map(size).sum::<usize>() } else { 1 };
+        let turns = 2 + 2 * self.shape.arguments.iter().map(size).sum::<usize>();
+        let most = self.length + self.loop_start.map_or(0, |start| turns * (self.length - start));
         let is_broken = |steps: usize| {
             self.judge(segment, Some(start..start + steps)).is_some_and(|timeline| timeline.at(0) == Some(false))
         };
 
         let mut enough = self.length;
         while !is_broken(enough) {
-            if enough >= self.length * turns {
+            if enough >= most {
                 return None;
             }
             enough *= 2;

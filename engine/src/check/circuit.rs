@@ -178,7 +178,7 @@ impl Circuit {
     }
 
     fn lower_plain(&mut self, aig: &mut Aig, expr: &Expr, logic: Logic, cut: Option<Cut>) -> Lowered {
-        let Circuit { model, encoder, simplifications, observers, formulas, .. } = self;
+        let Circuit { model, encoder, simplified, simplifications, observers, formulas, .. } = self;
         let reads_move = || model.first_use(expr, Uses::MOVE).is_some();
         let mut condition = |aig: &mut Aig, expr: &Expr| {
             let lit = encoder.condition(model, aig, expr);
@@ -201,6 +201,8 @@ impl Circuit {
             }
             Logic::Ltl => {
                 let mut lowering = Lowering::new(aig, formulas, observers, &mut condition);
+                // No input is given at a dead end. A count could not tell which of the earlier ones are still known.
+                lowering.may_count_back = simplified.trans.is_empty() || model.first_use(expr, Uses::INPUT).is_none();
                 let [holds, fails] = lowering.path(expr);
                 // A monitor would have to count the whole bound, while fixpoints over states soon repeat.
                 let over_states = if has_long_bound(expr) && reads_move() { lowering.over_states(fails) } else { None };

@@ -147,9 +147,11 @@ impl<'a> Signed<'a> {
 
     /// Each temporal disjunct is set against all those before it. A condition needs no obligation.
     fn collect_disjunction(self, found: &mut Vec<Obligation>) {
-        let mut disjuncts = self.operands().filter(|operand| operand.formula.is_temporal()).map(Signed::erased);
-        let mut earlier = disjuncts.next().expect("a temporal disjunction has a temporal operand");
-        for disjunct in disjuncts {
+        let disjuncts: Vec<Signed<'_>> = self.operands().filter(|operand| operand.formula.is_temporal()).collect();
+        let [first, _, ..] = disjuncts[..] else { return };
+
+        let mut earlier = first.erased();
+        for disjunct in disjuncts[1..].iter().copied().map(Signed::erased) {
             found.push(Obligation::Either(earlier.clone(), disjunct.clone()));
             earlier = earlier.or(&disjunct);
         }
@@ -174,6 +176,7 @@ impl<'a> Signed<'a> {
                 let must_arrive = temporal.modality == Until;
                 (second, Obligation::Wait { hold: first.erased(), goal: second.erased(), must_arrive })
             }
+            (Until | WeakUntil, false) if !first.formula.is_temporal() => return Some(()),
             // `!E [f U g]` is `A [!g W (!f & !g)]`, and `!E [f W g]` is the same with `U`.
             (Until | WeakUntil, false) => {
                 let hold = self.operand(1).erased();

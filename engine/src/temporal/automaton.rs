@@ -14,7 +14,7 @@ use crate::stack::deep;
 
 /// A formula that takes more steps than this to expand, and so many for each of its parts, is left to a monitor.
 const MAX_WORK: usize = 4000;
-const WORK_PER_PART: usize = 12;
+const WORK_PER_PART: usize = 40;
 
 /// A state with a bounded operator, which stands for as many states as that has steps.
 struct Clock {

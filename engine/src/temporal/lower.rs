@@ -11,6 +11,8 @@ use crate::syntax::{Expr, Modality, Op, Quantifier, Temporal, Window};
 
 /// Up to this bound, a step-by-step formula is cheaper than a counter.
 const UNROLLED: u32 = 2;
+/// The same toward the past, where formulas share the latches for single steps.
+const UNROLLED_BACK: u32 = 16;
 
 /// An LTL formula, then its negation. Both are in negation normal form.
 type Polarities = [PathId; 2];
@@ -69,6 +71,16 @@ impl Binary {
     }
 }
 
+/// A formula that stays true, once it is, until one of some conditions holds. Each of those implies it.
+#[derive(Clone)]
+struct Wait {
+    ends: BTreeSet<Lit>,
+    /// Whether it implies that one of them will hold.
+    must_end: bool,
+    /// A wait with the same ends that says the same, apart from that.
+    weak_form: Option<Polarities>,
+}
+
 pub struct Lowering<'a> {
     aig: &'a mut Aig,
     formulas: &'a mut Formulas,
@@ -77,8 +89,9 @@ pub struct Lowering<'a> {
     /// The nodes lowered so far, by address.
     paths: FxHashMap<usize, Polarities>,
     trees: FxHashMap<usize, TreeId>,
-    /// For each weak until, the conditions that end its wait. Once true, it stays so until one of them holds.
-    ends: FxHashMap<PathId, BTreeSet<Lit>>,
+    waits: FxHashMap<PathId, Wait>,
+    /// Whether a long look back may count its steps, and need not keep each of them.
+    pub may_count_back: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -95,7 +108,8 @@ impl<'a> Lowering<'a> {
             condition,
             paths: FxHashMap::default(),
             trees: FxHashMap::default(),
-            ends: FxHashMap::default(),
+            waits: FxHashMap::default(),
+            may_count_back: true,
         }
     }
 
@@ -142,7 +156,7 @@ impl<'a> Lowering<'a> {
             return self.bounded_until(direction, window, hold, goal);
         }
         if direction == Direction::Future {
-            return [self.add(Path::Until(hold[0], goal[0])), self.add(Path::Release(hold[1], goal[1]))];
+            return self.unbounded_until(hold, goal);
         }
 
         if let Some(hold) = self.formulas.path_atom(hold[0])
@@ -156,28 +170,79 @@ impl<'a> Lowering<'a> {
 
     /// `hold W goal` fails by `!goal U (!hold & !goal)`. Where `goal` is another such wait, it is false up to there as
     /// long as nothing ends that wait, which is a plain condition. So a nest of them is a chain, and not a tree.
-    fn weak_until(&mut self, temporal: Temporal, hold: Polarities, goal: Polarities) -> Polarities {
+    fn weak_until(&mut self, hold: Polarities, goal: Polarities) -> Polarities {
         let neither = self.and(not(hold), not(goal));
-        let Some(ends) = self.ends_of(goal[0]) else { return not(self.until(temporal, not(goal), neither)) };
+        let Some(wait) = self.as_wait(goal[0]) else { return not(self.unbounded_until(not(goal), neither)) };
 
-        let has_ended = self.aig.any(ends.iter().copied());
+        let has_ended = self.aig.any(wait.ends.iter().copied());
         let goes_on = self.atom(!has_ended);
-        let whole = not(self.until(temporal, goes_on, neither));
-        self.ends.insert(whole[0], ends);
+        let whole = not(self.unbounded_until(goes_on, neither));
+        self.waits.insert(whole[0], Wait { ends: wait.ends, must_end: false, weak_form: None });
         whole
     }
 
-    /// Conditions that each imply `id`, and until one of which `id` stays true once it is.
-    fn ends_of(&self, id: PathId) -> Option<BTreeSet<Lit>> {
+    /// `hold U goal`. A nest of them is the same nest of weak untils, and the demand that its wait ends.
+    fn strong_until(&mut self, hold: Polarities, goal: Polarities) -> Polarities {
+        let Some(Wait { ends, must_end: true, weak_form }) = self.as_wait(goal[0]) else {
+            return self.unbounded_until(hold, goal);
+        };
+
+        if self.formulas.path_atom(goal[0]).is_some() {
+            let whole = self.unbounded_until(hold, goal);
+            self.waits.insert(whole[0], Wait { ends, must_end: true, weak_form: None });
+            return whole;
+        }
+
+        let weak = self.weak_until(hold, weak_form.unwrap_or(goal));
+        let has_ended = self.aig.any(ends.iter().copied());
+        let comes_to_an_end = self.eventually(has_ended);
+        let whole = self.and(weak, comes_to_an_end);
+        self.waits.insert(whole[0], Wait { ends, must_end: true, weak_form: Some(weak) });
+        whole
+    }
+
+    fn eventually(&mut self, condition: Lit) -> Polarities {
+        let truth = self.atom(Lit::TRUE);
+        let goal = self.atom(condition);
+        self.unbounded_until(truth, goal)
+    }
+
+    fn unbounded_until(&mut self, hold: Polarities, goal: Polarities) -> Polarities {
+        [self.add(Path::Until(hold[0], goal[0])), self.add(Path::Release(hold[1], goal[1]))]
+    }
+
+    /// `id` as a wait that plain conditions end, if it is known to be one.
+    fn as_wait(&mut self, id: PathId) -> Option<Wait> {
+        if let Some(known) = self.waits.get(&id) {
+            return Some(known.clone());
+        }
+        let ended_by = |end: Lit, must_end| Wait { ends: [end].into(), must_end, weak_form: None };
         match self.formulas[id] {
-            Path::Atom(lit) => Some([lit].into()),
-            Path::Release(never, _) if self.formulas.path_atom(never) == Some(Lit::FALSE) => Some([Lit::FALSE].into()),
-            Path::Or(first, rest) if let Some(lit) = self.formulas.path_atom(first) => {
-                let mut ends = self.ends_of(rest)?;
-                ends.insert(lit);
-                Some(ends)
+            Path::Atom(lit) => Some(ended_by(lit, true)),
+            Path::Release(release, hold) => {
+                let release = self.formulas.path_atom(release)?;
+                let hold = if release == Lit::FALSE { release } else { self.formulas.path_atom(hold)? };
+                Some(ended_by(self.aig.and(release, hold), false))
             }
-            _ => self.ends.get(&id).cloned(),
+            Path::And(a, b) => {
+                // A release must end if what releases it must come.
+                let (released, comes) = if let Path::Release(..) = self.formulas[a] { (a, b) } else { (b, a) };
+                let Path::Release(release, _) = self.formulas[released] else { return None };
+                let release = self.formulas.path_atom(release)?;
+                if comes != self.eventually(release)[0] {
+                    return None;
+                }
+                Some(Wait { must_end: true, ..self.as_wait(released)? })
+            }
+            Path::Or(first, rest) => {
+                let lit = self.formulas.path_atom(first)?;
+                let mut wait = self.as_wait(rest)?;
+                let is_new = wait.ends.insert(lit);
+                let condition = self.atom(lit);
+                wait.weak_form = if is_new { None } else { wait.weak_form.map(|weak| self.or(condition, weak)) };
+                Some(wait)
+            }
+            _ => None,
         }
     }
 
@@ -195,7 +260,19 @@ impl<'a> Lowering<'a> {
         }
 
         let mut unrolled = goal;
-        for offset in (0..window.to).rev() {
+        let mut steps = window.to;
+        if direction == Direction::Past
+            && self.may_count_back
+            && window.to - window.from > UNROLLED_BACK
+            && let Some(hold) = self.formulas.path_atom(hold[0])
+            && let Some(goal) = self.formulas.path_atom(goal[0])
+        {
+            let inside = self.observers.since_within(self.aig, hold, goal, window.to - window.from);
+            unrolled = self.atom(inside);
+            steps = window.from;
+        }
+
+        for offset in (0..steps).rev() {
             let later = self.shift(direction, unrolled);
             let waiting = self.and(hold, later);
             unrolled = if offset >= window.from { self.or(goal, waiting) } else { waiting };
@@ -230,9 +307,10 @@ impl<'a> Lowering<'a> {
                 Modality::WeakYesterday => not(self.shift(Direction::Past, not(a))),
                 Modality::Eventually | Modality::Once => self.until(temporal, truth, a),
                 Modality::Always | Modality::Historically => not(self.until(temporal, truth, not(a))),
+                Modality::Until if temporal.window.is_none() => self.strong_until(a, b),
                 Modality::Until | Modality::Since => self.until(temporal, a, b),
                 Modality::Release | Modality::Triggered => not(self.until(temporal, not(a), not(b))),
-                Modality::WeakUntil => self.weak_until(temporal, a, b),
+                Modality::WeakUntil => self.weak_until(a, b),
             },
             Operator::Not => not(a),
             Operator::And => args.into_iter().fold(truth, |so_far, arg| self.and(so_far, arg)),

@@ -182,6 +182,7 @@ impl Builder<'_> {
         let passed = counter.value_if(self.aig, if is_strong { !demand } else { Lit::TRUE });
 
         // A step on which both conditions hold passes every link.
+        let is_new = demand;
         let demand = self.aig.or(demand, pending.now);
         let passes = self.aig.mux(passed[0], odd, even);
         let is_last = !vector::below(self.aig, &passed, last_link.into());
@@ -192,10 +193,10 @@ impl Builder<'_> {
 
         self.repeated.insert(rest);
         if is_strong {
-            // New demands may keep the count from ever ending. Each is met if both conditions and the rest recur.
+            // Only new demands may keep the count from ever ending. Each is met if both conditions and the rest recur.
             self.require(waiting, stay);
             self.demand(rest, demand);
-            for condition in [even, odd] {
+            for condition in [is_new, even, odd] {
                 let gets_on = self.aig.implies(waiting, condition);
                 self.monitor.system.justice.push(gets_on);
             }

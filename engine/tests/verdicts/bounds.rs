@@ -6,7 +6,7 @@ use specpat_engine::model::Logic;
 use specpat_engine::{Checker, Engine, Options};
 
 use crate::answer::{Answer, Answers};
-use crate::case::{Property, read};
+use crate::case::{Property, check_text, read};
 use crate::generate::formulas::{CONNECTIVES, nested, state};
 use crate::generate::{cases, designs};
 use crate::runner::for_all;
@@ -71,4 +71,23 @@ fn a_large_bound_is_exact() {
     let mut checker = Checker::new(model.clone(), Options::default()).unwrap();
     let queries = checker.prepare(model.properties.iter().map(|property| &property.formula)).unwrap();
     assert_eq!(*checker.can_fail(&queries), [Ok(false), Ok(true), Ok(false), Ok(true)]);
+}
+
+#[test]
+fn a_long_look_back_agrees_with_unrolling() {
+    let mut properties = String::new();
+    for (from, to) in [(0, 17), (0, 32), (3, 21)] {
+        let mut unrolled = "q".to_string();
+        for offset in (0..to).rev() {
+            unrolled = format!("({}(p & Y {unrolled}))", if offset >= from { "q | " } else { "" });
+        }
+        properties += &format!("LTLSPEC G ((p S [{from},{to}] q) <-> {unrolled})\n");
+    }
+
+    // Each signal changes at most twice, which keeps the unrolled forms small.
+    let phase = |name: &str| format!("VAR {name} : 0..2; ASSIGN next({name}) := {{{name}, min({name} + 1, 2)}};");
+    let text = format!("MODULE main {} {} DEFINE p := i != 1; q := j = 1; {properties}", phase("i"), phase("j"));
+    for verdict in check_text(&text, Options::default()) {
+        assert_eq!(Answer::from(&verdict), Answer::Holds);
+    }
 }

@@ -17,6 +17,7 @@ struct Nest {
     context: &'static str,
     link: &'static str,
     conditions: [String; 2],
+    innermost: &'static str,
     end: String,
     links: usize,
 }
@@ -24,9 +25,9 @@ struct Nest {
 impl Nest {
     /// With `hides`, each link is written with a needless second operand, after which none is like a chain's.
     fn property(&self, hides: bool) -> Property {
-        let mut text = self.end.clone();
+        let mut text = self.innermost.replace('$', &self.end);
         for number in 0..self.links {
-            let rest = if hides && number > 0 { format!("({text} & (X p | X !p))") } else { text };
+            let rest = if hides { format!("({text} & (X p | X !p))") } else { text };
             text = self.link.replace('#', &self.conditions[number % 2]).replace('$', &self.end).replace('@', &rest);
         }
         Property { logic: Logic::Ltl, text: self.context.replace('@', &text) }
@@ -35,18 +36,24 @@ impl Nest {
 
 fn nest() -> impl Strategy<Value = Nest> {
     let context = select(&["@", "!@", "G (q -> @)", "G (q -> !@)", "F (q & @)", "F (q & !@)"][..]);
-    let link =
-        select(&["(# W @)", "(# W (@ | (# & $)))", "(!$ U (# & @))", "(!$ U (# & !$ & @))", "($ V (# | @))"][..]);
+    let link = select(
+        &[
+            "(# W @)",
+            "(# U @)",
+            "(# U (@ | (# & $)))",
+            "(# W (@ | (# & $)))",
+            "(!$ U (# & @))",
+            "(!$ U (# & !$ & @))",
+            "($ V (# | @))",
+        ][..],
+    );
     let counted = one_of(&["p", "i", "(n = 0)"]).prop_map(|condition| [format!("(!{condition})"), condition]);
     let conditions = prop_oneof![3 => counted, 1 => [state(), state()]];
     let end = one_of(&["FALSE", "(n = 2)", "(q & n = 1)"]);
-    (context, link, conditions, end, 1..13usize).prop_map(|(context, link, conditions, end, links)| Nest {
-        context,
-        link,
-        conditions,
-        end,
-        links,
-    })
+    let innermost = select(&["$", "$", "($ V !p)", "(($ V !p) & F $)"][..]);
+    (context, link, conditions, innermost, end, 1..13usize).prop_map(
+        |(context, link, conditions, innermost, end, links)| Nest { context, link, conditions, innermost, end, links },
+    )
 }
 
 fn formula(property: &Property, model: &specpat_engine::model::Model) -> specpat_engine::model::Formula {

@@ -16,11 +16,11 @@ use crate::stack::deep;
 const MAX_WORK: usize = 4000;
 const WORK_PER_PART: usize = 40;
 
-/// A state with a bounded operator, which stands for as many states as that has steps.
+/// A state with bounded operators, which stands for as many states as the shortest of them has steps.
 struct Clock {
     steps: u32,
-    /// The operator one step later.
-    ticked: PathId,
+    /// The operators one step later.
+    ticked: Obligations,
     /// The state one step later.
     later: Obligations,
     /// The state once the steps are used up.
@@ -74,11 +74,7 @@ impl Builder<'_> {
         }
         self.states.insert(obligations.clone(), None);
 
-        let clock = match obligations.iter().find_map(|&id| self.long_countdown(id)) {
-            Some((id, countdown)) => Some(self.clock(&obligations, id, countdown)?),
-            None => None,
-        };
-        let Edges { loops, exits } = self.edges(&obligations, clock.as_ref())?;
+        let (clock, Edges { loops, exits }) = self.clock_and_edges(&obligations)?;
         let exit = self.any_exit(exits)?;
         let stay = self.tableau.aig.any(loops.iter().map(|edge| edge.guard));
         let stay = self.grow(Tree::Atom(stay));
@@ -94,6 +90,23 @@ impl Builder<'_> {
         Some(tree)
     }
 
+    fn clock_and_edges(&mut self, obligations: &Obligations) -> Option<(Option<Clock>, Edges)> {
+        let running: Vec<_> = obligations.iter().filter_map(|&id| self.long_countdown(id)).collect();
+        if !running.is_empty() {
+            if let Some(clock) = self.clock(obligations, &running)
+                && let Some(edges) = self.edges(obligations, Some(&clock))
+            {
+                return Some((Some(clock), edges));
+            }
+
+            // A condition on this step alone sets it apart from those that follow, so it is taken with no clock.
+            if !obligations.iter().any(|&id| self.tableau.formulas.path_atom(id).is_some()) {
+                return None;
+            }
+        }
+        Some((None, self.edges(obligations, None)?))
+    }
+
     /// The formula `id` with its operands, if it is a bounded operator of more than one step.
     fn long_countdown(&self, id: PathId) -> Option<(PathId, Countdown<PathId>)> {
         match self.tableau.formulas[id] {
@@ -102,24 +115,27 @@ impl Builder<'_> {
         }
     }
 
-    /// The clock of the bounded operator `id`. `None` if its steps do not all look alike, because there is a second
-    /// one or it may be renewed.
-    fn clock(&mut self, obligations: &Obligations, id: PathId, countdown: Countdown<PathId>) -> Option<Clock> {
-        let mut others = obligations.clone();
-        others.remove(&id);
-        for &other in &others {
-            if self.long_countdown(other).is_some() || self.tableau.formulas.subpaths(other).contains(&id) {
+    /// The clock of the bounded operators that are `running`. `None` if their steps do not all look alike, because one
+    /// may be renewed.
+    fn clock(&mut self, obligations: &Obligations, running: &[(PathId, Countdown<PathId>)]) -> Option<Clock> {
+        let ids: Obligations = running.iter().map(|&(id, _)| id).collect();
+        for &id in obligations {
+            if self.tableau.formulas.subpaths(id).iter().any(|part| *part != id && ids.contains(part)) {
                 return None;
             }
         }
 
-        let ticked = self.tableau.ticked(countdown);
-        let later = self.tableau.essential(&others | &Obligations::from([ticked]));
-        let expired = self.tableau.essential(&others | &Obligations::from([countdown.last]));
-        if !later.contains(&ticked) {
+        let steps = running.iter().map(|(_, countdown)| countdown.steps).min().expect("an operator is running");
+        let [ticked, run_out]: [Obligations; 2] = [1, steps]
+            .map(|taken| running.iter().map(|&(_, countdown)| self.tableau.ticked(countdown, taken)).collect());
+
+        let others = obligations - &ids;
+        let later = self.tableau.essential(&others | &ticked);
+        let expired = self.tableau.essential(&others | &run_out);
+        if !ticked.is_subset(&later) {
             return None;
         }
-        Some(Clock { steps: countdown.steps, ticked, later, expired })
+        Some(Clock { steps, ticked, later, expired })
     }
 
     /// `None` if a transition leaves the state while its clock goes on running.
@@ -130,7 +146,7 @@ impl Builder<'_> {
             let guard = self.tableau.aig.all(transition.guard);
             if transition.next == *same_state {
                 edges.loops.push(SelfLoop { guard, postponed: transition.postponed });
-            } else if clock.is_some_and(|clock| transition.next.contains(&clock.ticked)) {
+            } else if clock.is_some_and(|clock| !transition.next.is_disjoint(&clock.ticked)) {
                 return None;
             } else {
                 let either = edges.exits.entry(transition.next).or_insert(Lit::FALSE);

@@ -172,7 +172,7 @@ impl Tableau<'_> {
                 }
                 Path::Countdown(countdown) => {
                     open.push(branch.fork(&[countdown.exit]));
-                    branch.transition.next.insert(self.ticked(countdown));
+                    branch.transition.next.insert(self.ticked(countdown, 1));
                     branch.unexpanded.push(countdown.stay);
                 }
                 Path::Yesterday(..) | Path::Since(..) | Path::Triggered(..) => return None,
@@ -181,8 +181,8 @@ impl Tableau<'_> {
         Some(true)
     }
 
-    /// The bounded operator one step later.
-    pub fn ticked(&mut self, countdown: Countdown<PathId>) -> PathId {
-        self.formulas.path(self.aig, Path::Countdown(Countdown { steps: countdown.steps - 1, ..countdown }))
+    /// The bounded operator so many `steps` later.
+    pub fn ticked(&mut self, countdown: Countdown<PathId>, steps: u32) -> PathId {
+        self.formulas.path(self.aig, Path::Countdown(Countdown { steps: countdown.steps - steps, ..countdown }))
     }
 }

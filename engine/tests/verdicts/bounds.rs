@@ -2,12 +2,13 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::strategy::Union;
 use specpat_engine::model::Logic;
 use specpat_engine::{Checker, Engine, Options};
 
 use crate::answer::{Answer, Answers};
 use crate::case::{Property, check_text, read};
-use crate::generate::formulas::{CONNECTIVES, nested, state};
+use crate::generate::formulas::{CONNECTIVES, fill, nested, state};
 use crate::generate::{cases, designs};
 use crate::runner::for_all;
 
@@ -34,10 +35,14 @@ fn property() -> impl Strategy<Value = Property> {
 
 #[test]
 fn counters_agree_with_unrolling() {
-    let setup = cases::setup(&[Some(Engine::Bdd), Some(Engine::Explicit), Some(Engine::Bmc(12))]);
-    let trials = (designs::design(), vec(property(), 1..=6), setup);
+    agree_with_unrolling("bounds", property());
+}
 
-    let answers = for_all("bounds", 200, trials, |(design, properties, setup), answers: &mut Answers| {
+fn agree_with_unrolling(seed: &str, property: impl Strategy<Value = Property>) {
+    let setup = cases::setup(&[Some(Engine::Bdd), Some(Engine::Explicit), Some(Engine::Bmc(12))]);
+    let trials = (designs::design(), vec(property, 1..=6), setup);
+
+    let answers = for_all(seed, 200, trials, |(design, properties, setup), answers: &mut Answers| {
         let model = design.model();
         let mut checker = Checker::new(model.clone(), setup.options()).unwrap();
         for property in &properties {
@@ -59,6 +64,19 @@ fn counters_agree_with_unrolling() {
         Ok(())
     });
     answers.assert_both_verdicts(100);
+}
+
+#[test]
+fn bounds_that_run_together_agree_with_unrolling() {
+    const FORMS: &[&str] = &[
+        "G (@ -> (F [0,5] @ | F [0,4] @))",
+        "G (@ -> ((!p U [0,6] @) | (!p U [0,3] p)))",
+        "G (@ -> (G [3,5] @ | F [4,4] @))",
+        "G (@ -> X (@ -> (@ U [3,6] @)))",
+    ];
+    let forms = FORMS.iter().map(|form| fill(form, &vec![&state(); form.matches('@').count()]));
+    let property = cases::property(Logic::Ltl, Union::new(forms).boxed());
+    agree_with_unrolling("together", property);
 }
 
 #[test]

@@ -144,9 +144,14 @@ impl Positions {
     fn sweep_back(self, hold: &[u64], goal: &[u64], mut carried: bool) -> Vec<u64> {
         let mut values = vec![0; goal.len()];
         for word in (0..goal.len()).rev() {
-            let unused = (64 * (word + 1)).saturating_sub(self.length);
-            let backward = |plane: &[u64]| plane[word].reverse_bits() >> unused;
-            values[word] = (swept(backward(hold), backward(goal), carried) << unused).reverse_bits();
+            let unused = !(u64::MAX >> (64 * (word + 1)).saturating_sub(self.length));
+            let mut kept = hold[word] | unused;
+            let mut reached = (goal[word] & !unused) | (kept & (u64::from(carried) << 63));
+            for distance in [1, 2, 4, 8, 16, 32] {
+                reached |= kept & (reached >> distance);
+                kept &= kept >> distance;
+            }
+            values[word] = reached;
             carried = values[word] & 1 == 1;
         }
         values

@@ -12,6 +12,7 @@ mod files;
 mod language;
 mod layers;
 mod limits;
+mod numbers;
 mod oracle;
 mod outputs;
 mod patterns;

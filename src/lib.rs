@@ -41,6 +41,7 @@ pub mod report;
 pub mod smv;
 pub mod spec;
 mod stack;
+
 mod words;
 mod yaml;
 

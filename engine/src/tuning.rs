@@ -14,6 +14,8 @@ pub struct Tuning {
     pub sprint: u64,
     /// The work that a SAT engine gives a task before it first moves on to the next.
     pub first_effort: u64,
+    /// The same for an engine that works on sets of states.
+    pub first_effort_on_sets: u64,
     /// The work between two looks at the limits, at which a search can be cancelled or lose its turn.
     pub poll_work: u64,
     /// The least work for which a search keeps a core. Turns grow longer as the run does.
@@ -70,6 +72,7 @@ impl Default for Tuning {
         Tuning {
             sprint: 700_000,
             first_effort: 3_000_000,
+            first_effort_on_sets: 100_000_000,
             poll_work: 30_000,
             shortest_turn: 500_000,
             poll_steps: 512,
@@ -103,6 +106,7 @@ impl Tuning {
         Tuning {
             sprint: 1,
             first_effort: 1000,
+            first_effort_on_sets: 1000,
             poll_work: 1,
             shortest_turn: 100,
             poll_steps: 1,

@@ -61,6 +61,7 @@ impl<'a> Supervisor<'a> {
             timeout: self.limits.timeout,
             deadline: self.limits.total_timeout.and_then(|total| self.started.checked_add(total)),
             effort: None,
+            turn: None,
             max_memory: self.limits.max_memory,
             interrupt: Some(self.interrupt.clone()),
             pulse: Some(self.pulse.clone()),

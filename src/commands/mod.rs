@@ -10,9 +10,9 @@ mod init;
 mod nusmv;
 mod open;
 mod parallel;
-mod restated;
+
 mod sample;
-mod vacuity;
+
 mod verify;
 mod workspace;
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use specpat_engine::source::Sources;
-use specpat_engine::{Error, Options, Stop};
+use specpat_engine::{Budget, Error, Options, Stop};
 
 use crate::input::BadInput;
 use crate::pattern::Library;
@@ -40,6 +40,16 @@ impl Workspace {
             None | Some(Err(_)) => Ledger::default(),
         }
     }
+}
+
+/// The work for each search in each round of turns. The last round, if there is one, has no such limit.
+pub(super) fn turns(budget: &Budget) -> impl Iterator<Item = Option<u64>> + use<> {
+    const FIRST_TURN: u64 = 500_000_000;
+
+    // A question that is paused starts its time anew, so the turns stay far shorter than that.
+    let longest = budget.timeout.map_or(u64::MAX, |timeout| u64::try_from(timeout.as_nanos() / 8).unwrap_or(u64::MAX));
+    let growing = std::iter::successors(Some(FIRST_TURN), |work| work.checked_mul(6));
+    growing.take_while(move |&work| work <= longest).map(Some).chain([None])
 }
 
 /// Tells bad input, which ends a command, from a limit, which only leaves it undecided.

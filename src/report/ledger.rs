@@ -88,6 +88,14 @@ impl<R: Finding> Ledger<R> {
         Ticket(book.is_posted.len() - 1)
     }
 
+    /// A result as it stands, unless the ledger is closed.
+    pub fn get(&self, ticket: Ticket) -> Option<R>
+    where
+        R: Clone,
+    {
+        self.read().report.results.get(ticket.0).cloned()
+    }
+
     /// Puts a final result in the place of the announced one. A later post replaces it, as to add a remark.
     pub fn post(&self, ticket: Ticket, result: R) {
         let mut book = self.write();

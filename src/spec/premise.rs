@@ -24,7 +24,7 @@ pub struct Premise {
 }
 
 /// What a [`Premise`] is about.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Cause {
     /// A segment of the scope has the pattern's trigger, or has a step at all if there is no trigger.
     Trigger,
@@ -37,7 +37,7 @@ pub enum Cause {
 }
 
 /// A part of a condition or of a raw formula.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Part {
     /// As it is written, with a `!` if it is the opposite that has to occur.
@@ -60,6 +60,19 @@ pub(super) struct Premises {
 }
 
 impl Premises {
+    /// The same premises, with the `image` of each formula.
+    pub fn map(&self, image: impl Fn(&Formula) -> Formula) -> Premises {
+        let premise = |old: &Premise| Premise {
+            untested: image(&old.untested),
+            waiver: old.waiver.as_ref().map(&image),
+            cause: old.cause.clone(),
+        };
+        Premises {
+            plain: self.plain.iter().map(premise).collect(),
+            in_branches: self.in_branches.iter().map(premise).collect(),
+        }
+    }
+
     pub fn add_formula(&mut self, written: &Expr, logic: Logic, names: Names<'_>) -> Checked<()> {
         for found in premises_in(written, Wish { is_positive: true, is_demand: true }, logic, names)? {
             self.add(found, None, Formula::negated);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use specpat_engine::model::{Formula, Logic};
+use specpat_engine::model::{Formula, Logic, Part};
 use specpat_engine::source::Checked;
 
 use super::condition::{Condition, Holes};
@@ -66,6 +66,27 @@ impl Requirement {
         let linear = ltl.iter().chain(own_ctl).filter_map(Formula::linear).reduce(|ltl, ctl| ltl.and(&ctl));
         let forms = Forms { ltl, ctl, linear, are_independent: entry.forms.are_independent };
         Ok(Requirement { entry: entry.clone(), forms, conditions, premises, examples })
+    }
+
+    pub(super) fn on_part(&self, part: &Part) -> Requirement {
+        let Forms { ltl, ctl, linear, are_independent } = &self.forms;
+        let [ltl, ctl, linear] = [ltl, ctl, linear].map(|form| form.as_ref().map(|formula| part.apply(formula)));
+        let condition = |whole: &Condition| Condition { formula: part.apply(&whole.formula), ..whole.clone() };
+        Requirement {
+            entry: self.entry.clone(),
+            forms: Forms { ltl, ctl, linear, are_independent: *are_independent },
+            conditions: self.conditions.iter().map(condition).collect(),
+            premises: self.premises.map(|formula| part.apply(formula)),
+            examples: Vec::new(),
+        }
+    }
+
+    /// Its forms, conditions and premises, which may each read a signal that the others do not.
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        let conditions = self.conditions.iter().map(|condition| &condition.formula);
+        let premises = self.premises().iter().chain(self.branch_premises());
+        let of_premises = premises.flat_map(|premise| premise.waiver.iter().chain([&premise.untested]));
+        self.forms.ltl.iter().chain(&self.forms.ctl).chain(conditions).chain(of_premises)
     }
 
     /// The entry as it is written.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use specpat_engine::model::{Signature, SignatureBuilder};
+use specpat_engine::model::{Part, Signature, SignatureBuilder};
 use specpat_engine::source::{Checked, Diagnostics};
 use specpat_engine::syntax::ast::{Declared, Role};
 use specpat_engine::syntax::{Expr, Op};
@@ -45,6 +45,16 @@ impl Spec {
         let assumptions = elaborate(&catalog.assumptions);
         let requirements = elaborate(&catalog.requirements);
         Diagnostics::from(errors).or(Spec { signature, assumptions, requirements })
+    }
+
+    /// The assumptions of `part`, and the requirements at these places, over its signature. They have no examples.
+    pub(crate) fn on_part(&self, part: &Part, requirements: &[usize]) -> Spec {
+        let pick = |all: &[Requirement], places: &[usize]| places.iter().map(|&at| all[at].on_part(part)).collect();
+        Spec {
+            signature: part.model.signature().clone(),
+            assumptions: pick(&self.assumptions, &part.assumptions),
+            requirements: pick(&self.requirements, requirements),
+        }
     }
 
     /// The signals, definitions and symbols that its formulas are typed against.

@@ -46,7 +46,7 @@ pub fn failure(found: &Counterexample, formula: &Formula, requirement: Option<&R
 }
 
 /// Where a failure rests on runs that its trace cannot show, says what is special about the state that they start from.
-pub fn name_influences(model: &Model, results: &mut [(&Requirement, Verified)]) {
+pub fn name_influences<'a>(model: &Model, results: impl Iterator<Item = (&'a Requirement, &'a mut Verified)>) {
     let influences = std::cell::LazyCell::new(|| model.influences());
     for (requirement, result) in results {
         // A failure in CTL alone has a reason exactly if its trace is not the whole evidence.

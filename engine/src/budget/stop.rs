@@ -19,6 +19,8 @@ pub enum Stop {
     Cancelled,
     /// The search used up its allowance of work, and may be run again with more.
     Effort,
+    /// Its [turn](crate::Budget::turn) is over. Asked again, it goes on from much of what has been learnt.
+    Paused,
     /// The chosen engine cannot answer this kind of question.
     Unsupported(&'static str),
     /// A check on our own answer failed. This is a bug.
@@ -33,7 +35,7 @@ impl std::fmt::Display for Stop {
             Stop::Memory => write!(out, "the memory limit was reached"),
             Stop::Interrupted => write!(out, "the run was interrupted"),
             Stop::Bound(steps) => write!(out, "there is no counterexample of up to {steps} steps"),
-            Stop::Cancelled | Stop::Effort => write!(out, "the search was stopped"),
+            Stop::Cancelled | Stop::Effort | Stop::Paused => write!(out, "the search was stopped"),
             Stop::Unsupported(reason) => write!(out, "{reason}"),
             Stop::Internal(reason) => write!(out, "internal error, please report it: {reason}"),
         }

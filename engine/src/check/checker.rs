@@ -36,7 +36,7 @@ pub struct Reachable {
     pub diameter: Option<usize>,
 }
 
-/// Decides formulas about one model, under one semantics and budget.
+/// Decides formulas about one model, under one semantics.
 ///
 /// Its methods may be called in any order, and give the same answers. What one search learns speeds up the next.
 pub struct Checker {
@@ -94,6 +94,12 @@ impl Checker {
             method,
             replay: Replay::assuming(semantics.assumptions),
         })
+    }
+
+    /// Goes on within another budget. The questions about the model that were paused are asked again when needed.
+    pub fn begin_turn(&mut self, budget: Budget) {
+        self.budget = budget;
+        self.runs.retry_after(|stop| *stop == Stop::Paused);
     }
 
     /// The model.
@@ -173,7 +179,7 @@ impl Checker {
     /// As [`health`](Checker::health), within another budget than the checker's own.
     pub fn health_within(&mut self, level: Examination, budget: &Budget) -> Health {
         let health = examine(&mut self.runs, level, budget);
-        self.runs.forget_what_is_undecided();
+        self.runs.retry_after(|_| true);
         health
     }
 

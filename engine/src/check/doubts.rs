@@ -41,7 +41,7 @@ impl Checker {
     /// clash give way. Only [`DeadEnds::Repeat`](crate::DeadEnds::Repeat) has such runs, and judges them as far as they go.
     pub fn impasse(&mut self, budget: &Budget) -> Searched<Option<Counterexample>> {
         let found = self.lenient.impasse(&mut self.runs, budget);
-        self.runs.forget_what_is_undecided();
+        self.runs.retry_after(|_| true);
         found
     }
 

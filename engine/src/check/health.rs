@@ -1,6 +1,6 @@
 //! The faults of a model that make its properties hold for the wrong reason.
 
-use crate::budget::Searched;
+use crate::budget::{Searched, Stop};
 use crate::replay::Counterexample;
 use crate::source::Span;
 
@@ -35,6 +35,13 @@ impl Health {
     /// Whether the model is known to have no initial state.
     pub fn lacks_start(&self) -> bool {
         matches!(self.missing_start, Ok(Some(_)))
+    }
+
+    /// Whether a question waits for another [turn](crate::Budget::turn).
+    pub fn is_paused(&self) -> bool {
+        matches!(self.dead_end, Some(Err(Stop::Paused)))
+            || matches!(self.has_run, Some(Err(Stop::Paused)))
+            || matches!(self.trap, Some(Err(Stop::Paused)))
     }
 
     /// The dead end, if one was found.

@@ -10,7 +10,7 @@ use crate::search::Engine;
 use crate::syntax::VarId;
 use crate::tuning::Tuning;
 
-/// Everything that a [`Checker`](crate::Checker) takes beside its model. None of it changes afterwards.
+/// Everything that a [`Checker`](crate::Checker) takes beside its model. Only the budget can change afterwards.
 #[derive(Clone, Default)]
 pub struct Options {
     /// Which runs count.
@@ -59,6 +59,8 @@ pub struct Budget {
     /// The work that each engine may spend on a question, in units of about a nanosecond.
     /// Unlike a timeout, it does not depend on how busy the machine is.
     pub effort: Option<u64>,
+    /// The work after which an engine ends a race, so that what is decided can be used. The rest is [`Stop::Paused`](crate::Stop::Paused).
+    pub turn: Option<u64>,
     /// In bytes, for the whole process.
     pub max_memory: Option<usize>,
     /// Once this is set, every open question ends as undecided.
@@ -79,6 +81,7 @@ impl Default for Budget {
             timeout: None,
             deadline: None,
             effort: None,
+            turn: None,
             max_memory: None,
             interrupt: None,
             pulse: None,

@@ -1,6 +1,8 @@
 //! Races the engines. Each works through the open tasks on a thread of its own, and drops a task once another has it.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -63,6 +65,8 @@ struct Race<'a> {
     slots: &'a [&'a Slot],
     budget: &'a Budget,
     decided: &'a AtomicUsize,
+    /// Whether an engine has used up its turn.
+    is_paused: &'a AtomicBool,
     /// The bytes of stack that an engine may need.
     stack: usize,
 }
@@ -77,7 +81,7 @@ fn stack_for(context: Context<'_>, slots: &[&Slot]) -> usize {
 /// Which of two reasons for giving up tells the user more.
 fn weight(stop: &Stop) -> u8 {
     match stop {
-        Stop::Cancelled | Stop::Effort => 0,
+        Stop::Cancelled | Stop::Effort | Stop::Paused => 0,
         Stop::Unsupported(_) => 1,
         Stop::Bound(_) => 2,
         Stop::Timeout => 3,
@@ -120,8 +124,18 @@ impl Slot {
             (Err(old), Err(new)) if weight(&new) > weight(old) => *outcome = Err(new),
             _ => {}
         }
-        self.is_settled.store(matches!(*outcome, Ok(_) | Err(Stop::Internal(_))), Relaxed);
+        self.is_settled.fetch_or(matches!(*outcome, Ok(_) | Err(Stop::Internal(_))), Relaxed);
         was_open && outcome.is_ok()
+    }
+}
+
+impl Race<'_> {
+    /// Ends the race for every engine.
+    fn pause(self) {
+        self.is_paused.store(true, Relaxed);
+        for slot in self.slots {
+            slot.is_settled.store(true, Relaxed);
+        }
     }
 }
 
@@ -158,25 +172,55 @@ impl Entrant {
         self.time += started.elapsed();
     }
 
-    /// A SAT engine starts each task afresh, so it goes round them with a growing allowance.
+    /// Goes round the open tasks with a growing allowance, so that a hard one keeps no other waiting.
     fn work(&mut self, race: Race<'_>) {
         let engine = self.lane.engine;
-        let mut open: Vec<(&Slot, Duration)> = race.slots.iter().map(|&slot| (slot, Duration::ZERO)).collect();
+        let mut open: VecDeque<(&Slot, Duration)> = race.slots.iter().map(|&slot| (slot, Duration::ZERO)).collect();
         if engine == Engine::Explicit {
             // Where it and the diagrams are both quick, they meet in the middle and do not do the same work twice.
-            open.reverse();
+            open.make_contiguous().reverse();
         }
 
-        let mut allowance = self.lane.budget.tuning().first_effort;
+        let meter = self.lane.budget.clone();
+        let turn_ends = race.budget.turn.map(|turn| meter.work() + turn);
+        let Tuning { first_effort, first_effort_on_sets, .. } = *meter.tuning();
+        let mut allowance = if engine.works_on_sets() { first_effort_on_sets } else { first_effort };
         while !open.is_empty() {
             open.retain(|(slot, _)| !slot.is_settled());
-            let takes_turns = open.len() > 1 && !engine.works_on_sets();
-            open.retain_mut(|(slot, spent)| {
-                let started = Instant::now();
-                let comes_back = self.attempt(race, slot, *spent, takes_turns.then_some(allowance));
-                *spent += started.elapsed();
-                comes_back
-            });
+            let takes_turns = open.len() > 1;
+
+            // Where the reachable states have not been found in time, the other tasks would wait for the same.
+            let mut blocked_view = None;
+            let mut unfinished = Vec::new();
+            for _ in 0..open.len() {
+                let (slot, spent) = open.pop_front().expect("each task is taken once");
+                if slot.is_settled() {
+                    continue;
+                }
+                if blocked_view == Some(slot.task.view) {
+                    open.push_back((slot, spent));
+                    continue;
+                }
+
+                let (started, work_before) = (Instant::now(), meter.work());
+                let left = turn_ends.map(|end| end.saturating_sub(work_before));
+                let limit =
+                    if takes_turns { left.map_or(Some(allowance), |left| Some(left.min(allowance))) } else { left };
+                if !self.attempt(race, slot, spent, limit) {
+                    // Tasks on the same sets tend to cost about the same.
+                    if engine.works_on_sets() && slot.is_settled() {
+                        allowance = allowance.max(2 * (meter.work() - work_before));
+                    }
+                } else if turn_ends.is_some_and(|end| meter.work() >= end) {
+                    return race.pause();
+                } else {
+                    unfinished.push((slot, spent + started.elapsed()));
+                    if self.lane.is_exploring(slot.task.view) {
+                        blocked_view = Some(slot.task.view);
+                    }
+                }
+            }
+            open.extend(unfinished);
             allowance = allowance.saturating_mul(4);
         }
     }
@@ -213,12 +257,19 @@ impl Portfolio {
         let mut open: Vec<&Slot> = slots.iter().collect();
         open.sort_by_key(|slot| (context.views[slot.task.view].system.latches.len(), slot.task.view));
 
+        let is_paused = &AtomicBool::new(false);
         if !open.is_empty() {
             budget.report(Progress { decided: 0, total: open.len() });
             let stack = stack_for(context, &open);
-            self.race(engine, Race { context, slots: &open, budget, decided: &AtomicUsize::new(0), stack });
+            self.race(engine, Race { context, slots: &open, budget, decided: &AtomicUsize::new(0), is_paused, stack });
         }
-        slots.into_iter().map(|slot| lock(&slot.outcome).clone()).collect()
+        self.forget(|view| !context.views[view].is_shared);
+
+        let outcome = |slot: Slot| match lock(&slot.outcome).clone() {
+            Err(stop) if is_paused.load(Relaxed) && weight(&stop) < weight(&Stop::Timeout) => Err(Stop::Paused),
+            outcome => outcome,
+        };
+        slots.into_iter().map(outcome).collect()
     }
 
     /// The entrants for `only`, or for a race of all, each with its share.
@@ -256,12 +307,16 @@ impl Portfolio {
         let shares = racing.iter().map(|(entrant, share)| share * (1 + entrant.answers.min(3) as u64));
         let turns = &Turns::new(race.budget.jobs.max(1), shares);
         std::thread::scope(|scope| {
+            // Nothing is sent: the channel closes when the last engine has ended.
+            let (running, all_running) = mpsc::channel::<()>();
             for (index, (entrant, _)) in racing.into_iter().enumerate() {
                 let engine = entrant.lane.engine;
+                let running = running.clone();
                 let run = move || {
                     let meter = entrant.lane.budget.clone();
                     let time = meter.in_turns(turns, index, || entrant.work(race));
                     entrant.time += time;
+                    drop(running);
                 };
                 if std::thread::Builder::new().stack_size(race.stack).spawn_scoped(scope, run).is_err() {
                     turns.withdraw(index);
@@ -269,6 +324,15 @@ impl Portfolio {
                         slot.post(engine, Err(Stop::Memory));
                     }
                 }
+            }
+
+            // Work is only roughly in step with time. On one core it has to do, so that every run is the same.
+            drop(running);
+            if let Some(turn) = race.budget.turn
+                && race.budget.jobs > 1
+                && all_running.recv_timeout(Duration::from_nanos(turn)) == Err(RecvTimeoutError::Timeout)
+            {
+                race.pause();
             }
         });
     }

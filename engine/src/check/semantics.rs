@@ -81,22 +81,22 @@ impl RunSets {
         (&mut self.searcher, &mut self.all[id.0])
     }
 
-    /// Lets the questions that a limit has ended be tried again.
-    pub fn forget_what_is_undecided(&mut self) {
-        fn retry<T>(known: &mut Option<Searched<T>>) {
-            known.take_if(|outcome| outcome.is_err());
+    /// Lets the questions be tried again that have ended for such a reason.
+    pub fn retry_after(&mut self, reason: fn(&Stop) -> bool) {
+        fn retry<T>(known: &mut Option<Searched<T>>, reason: fn(&Stop) -> bool) {
+            known.take_if(|outcome| outcome.as_ref().is_err_and(reason));
         }
         let Known { trimmed, any_dead_end, dead_end, rests, assumed, unbroken, with_traps, prefixes, has_run, trap } =
             &mut self.known;
-        retry(trimmed);
-        retry(any_dead_end);
-        retry(dead_end);
-        retry(rests);
+        retry(trimmed, reason);
+        retry(any_dead_end, reason);
+        retry(dead_end, reason);
+        retry(rests, reason);
 
-        retry(has_run);
-        retry(trap);
+        retry(has_run, reason);
+        retry(trap, reason);
         for runs in [assumed, unbroken, with_traps, prefixes] {
-            retry(runs);
+            retry(runs, reason);
         }
     }
 

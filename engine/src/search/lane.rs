@@ -64,12 +64,21 @@ impl Lane {
             Engine::Bmc(bound) => sat::solve(sat::Method::Bmc(bound), context, task, &self.budget),
         };
 
-        if !context.views[task.view].is_shared {
-            self.forget(|view| view == task.view);
-        } else if matches!(answer, Err(Stop::Memory)) {
+        if matches!(answer, Err(Stop::Memory)) {
             self.forget(|_| true);
+        } else if !context.views[task.view].is_shared && !matches!(answer, Err(Stop::Effort)) {
+            self.forget(|view| view == task.view);
         }
         answer
+    }
+
+    /// Whether it works on sets of states, and has yet to find all the reachable ones of this view.
+    pub fn is_exploring(&self, view: usize) -> bool {
+        match self.engine {
+            Engine::Bdd => !self.symbolic.get(&view).is_some_and(|known| known.space.is_explored()),
+            Engine::Explicit => !self.explicit.get(&view).is_some_and(|known| known.space.is_explored()),
+            Engine::Ic3 | Engine::Induction(_) | Engine::Bmc(_) => false,
+        }
     }
 
     pub fn forget(&mut self, which: impl Fn(usize) -> bool) {

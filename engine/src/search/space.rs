@@ -24,6 +24,8 @@ pub trait Space: Sized {
     /// Explores only until it meets `target`. Gives a shortest path there, or an empty one if that is not wanted.
     fn find(&mut self, aig: &Aig, target: Target, want_path: bool) -> Searched<Option<Vec<Self::State>>>;
     fn reachable(&mut self) -> Searched<Self::Set>;
+    /// Whether all reachable states have been found.
+    fn is_explored(&self) -> bool;
     fn count(&mut self) -> Searched<BigUint>;
     /// The number of layers that a breadth-first search takes.
     fn diameter(&mut self) -> Searched<usize>;

@@ -206,6 +206,10 @@ impl Space for Explicit {
         Ok(all)
     }
 
+    fn is_explored(&self) -> bool {
+        self.graph.is_complete()
+    }
+
     fn count(&mut self) -> Searched<BigUint> {
         self.reachable()?;
         Ok((self.len() - self.graph.twins().into_iter().flatten().count()).into())

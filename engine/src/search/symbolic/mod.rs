@@ -84,6 +84,10 @@ impl Space for Symbolic {
         Ok(self.reached.clone())
     }
 
+    fn is_explored(&self) -> bool {
+        self.is_complete
+    }
+
     fn count(&mut self) -> Searched<BigUint> {
         let states = self.reachable()?;
         Ok(self.diagrams.manager.count(&states, self.diagrams.layout.latches))

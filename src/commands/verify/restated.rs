@@ -5,11 +5,13 @@
 
 use indexmap::IndexMap;
 use specpat_engine::model::{Abstraction, Formula, Model};
+use specpat_engine::source::Sources;
 use specpat_engine::syntax::Op;
-use specpat_engine::{Checker, Claim, Error, FormulaId, LtlSolver, Options, Pool, Satisfied, Searched, Stop};
+use specpat_engine::{Budget, Checker, Claim, Error, FormulaId, LtlSolver, Options, Pool, Satisfied, Searched, Stop};
 
-use super::workspace::{BRIEF_EFFORT, Workspace};
-use crate::report::{Quote, Remark, RemarkKind, Verdict, Verified};
+use super::trial::Trial;
+use crate::commands::workspace::BRIEF_EFFORT;
+use crate::report::{Quote, Remark, RemarkKind, Verdict};
 use crate::spec::{Requirement, Spec};
 use crate::words::subject::quote;
 use crate::words::vacuity::unbreakable;
@@ -28,44 +30,36 @@ struct Fact<'a> {
 }
 
 /// A result that holds, with an LTL formula whose truth on every run implies all that its requirement demands.
-struct Candidate<'a> {
+struct Candidate<'a, 'r> {
     formula: Formula,
-    requirement: &'a Requirement,
-    result: &'a mut Verified,
+    trial: &'a mut Trial<'r>,
 }
 
 /// Looks again at each result that holds.
-pub fn judge(model: &Model, spec: &Spec, results: &mut [(&Requirement, Verified)], workspace: &Workspace) {
+pub fn judge(model: &Model, spec: &Spec, trials: &mut [Trial<'_>], sources: &Sources, options: &Options) {
     let mut facts = Vec::new();
     for assumption in spec.assumptions() {
         let formula = assumption.forms().linear.clone().expect("an assumption has an LTL form");
-        facts.push(Fact {
-            formula,
-            quote: quote(assumption.entry(), &workspace.sources),
-            assumption: Some(assumption),
-        });
+        facts.push(Fact { formula, quote: quote(assumption.entry(), sources), assumption: Some(assumption) });
     }
-    find_unbreakable(&facts, candidates(results), &workspace.options);
+    find_unbreakable(&facts, candidates(trials), options);
 
     for invariant in model.invariants() {
         let conjuncts = if *invariant.expr().op() == Op::And { invariant.operands() } else { vec![invariant] };
         for conjunct in conjuncts {
-            let quote = Quote::of(conjunct.span(), &workspace.sources);
+            let quote = Quote::of(conjunct.span(), sources);
             facts.push(Fact { formula: conjunct.always(), quote, assumption: None });
         }
     }
-    find_restated(model, &facts, candidates(results), &workspace.options);
+    find_restated(model, &facts, candidates(trials), options);
 }
 
-fn candidates<'a>(results: &'a mut [(&Requirement, Verified)]) -> Vec<Candidate<'a>> {
+fn candidates<'a, 'r>(trials: &'a mut [Trial<'r>]) -> Vec<Candidate<'a, 'r>> {
     let mut candidates = Vec::new();
-    for (requirement, result) in results {
-        if result.verdict != Some(Verdict::Holds) {
-            continue;
-        }
-        let demands: Option<Vec<Formula>> = requirement.demands().map(Formula::universal).collect();
+    for trial in trials.iter_mut().filter(|trial| trial.holds()) {
+        let demands: Option<Vec<Formula>> = trial.requirement.demands().map(Formula::universal).collect();
         if let Some(formula) = demands.into_iter().flatten().reduce(|both, demand| both.and(&demand)) {
-            candidates.push(Candidate { formula, requirement, result });
+            candidates.push(Candidate { formula, trial });
         }
     }
     candidates
@@ -77,7 +71,7 @@ fn has_long_bound(formula: &Formula) -> bool {
         .any(&|op| matches!(op, Op::Temporal(found) if found.window.is_some_and(|window| window.to > LONG_BOUND)))
 }
 
-fn find_unbreakable(assumptions: &[Fact<'_>], candidates: Vec<Candidate<'_>>, options: &Options) {
+fn find_unbreakable(assumptions: &[Fact<'_>], candidates: Vec<Candidate<'_, '_>>, options: &Options) {
     let assumes_long = assumptions.iter().any(|fact| has_long_bound(&fact.formula));
     let (mut long, mut short): (Vec<_>, Vec<_>) =
         candidates.into_iter().partition(|candidate| assumes_long || has_long_bound(&candidate.formula));
@@ -98,19 +92,15 @@ fn stop_of(error: Error) -> Stop {
     }
 }
 
-fn conclude(candidate: &mut Candidate<'_>, answer: Entailed<'_>) {
+fn conclude(candidate: &mut Candidate<'_, '_>, answer: Entailed<'_>) {
     match answer {
         Ok(None) => {}
         Ok(Some(blamed)) => {
             let blamed: Vec<&Requirement> = blamed.iter().filter_map(|fact| fact.assumption).collect();
-            let reason = unbreakable(candidate.requirement, &candidate.formula, &blamed);
-            candidate.result.conclude(Verdict::Vacuous, reason);
+            let reason = unbreakable(candidate.trial.requirement, &candidate.formula, &blamed);
+            candidate.trial.result.conclude(Verdict::Vacuous, reason);
         }
-        Err(stop) => {
-            let reason = format!("No run breaks it, but whether any design could is undecided: {stop}.");
-            candidate.result.verdict = None;
-            candidate.result.reason = Some(reason);
-        }
+        Err(stop) => candidate.trial.leave_open("whether any design could", &stop),
     }
 }
 
@@ -118,7 +108,7 @@ fn conclude(candidate: &mut Candidate<'_>, answer: Entailed<'_>) {
 /// If a candidate needs any of the `assumptions`, all are blamed.
 fn entail_by_checker(
     assumptions: &[Fact<'_>],
-    candidates: &mut [Candidate<'_>],
+    candidates: &mut [Candidate<'_, '_>],
     options: &Options,
 ) -> Result<(), Error> {
     let Some(first) = candidates.first() else { return Ok(()) };
@@ -149,7 +139,7 @@ fn entail_by_checker(
     Ok(())
 }
 
-fn find_restated(model: &Model, facts: &[Fact<'_>], mut candidates: Vec<Candidate<'_>>, options: &Options) {
+fn find_restated(model: &Model, facts: &[Fact<'_>], mut candidates: Vec<Candidate<'_, '_>>, options: &Options) {
     if facts.iter().all(|fact| fact.assumption.is_some()) || facts.iter().any(|fact| has_long_bound(&fact.formula)) {
         return;
     }
@@ -157,7 +147,7 @@ fn find_restated(model: &Model, facts: &[Fact<'_>], mut candidates: Vec<Candidat
     candidates
         .retain(|Candidate { formula, .. }| !has_long_bound(formula) && !formula.support().is_disjoint(&spoken_of));
 
-    let options = Options { budget: options.budget.capped(BRIEF_EFFORT), ..options.clone() };
+    let options = Options { budget: Budget { turn: None, ..options.budget.capped(BRIEF_EFFORT) }, ..options.clone() };
     entail(facts, &mut candidates, &options, &mut |candidate, answer| {
         let Ok(Some(blamed)) = answer else { return };
         let message = if blamed.iter().all(|fact| fact.assumption.is_none()) {
@@ -166,7 +156,11 @@ fn find_restated(model: &Model, facts: &[Fact<'_>], mut candidates: Vec<Candidat
             "It holds whatever else the model does, because an INVAR restates it under the assumptions."
         };
         let because = blamed.iter().map(|fact| fact.quote.clone()).collect();
-        candidate.result.remarks.push(Remark { kind: RemarkKind::Restated, message: message.to_string(), because });
+        candidate.trial.result.remarks.push(Remark {
+            kind: RemarkKind::Restated,
+            message: message.to_string(),
+            because,
+        });
     });
 }
 
@@ -176,9 +170,9 @@ type Entailed<'a> = Searched<Option<Vec<&'a Fact<'a>>>>;
 /// Tells `answer` for each candidate whether it follows from the `facts`, with every signal free.
 fn entail(
     facts: &[Fact<'_>],
-    candidates: &mut [Candidate<'_>],
+    candidates: &mut [Candidate<'_, '_>],
     options: &Options,
-    answer: &mut dyn FnMut(&mut Candidate<'_>, Entailed<'_>),
+    answer: &mut dyn FnMut(&mut Candidate<'_, '_>, Entailed<'_>),
 ) {
     let stop = match ask_together(facts, candidates, options, answer) {
         Ok(()) => return,
@@ -199,9 +193,9 @@ fn entail(
 
 fn ask_together(
     facts: &[Fact<'_>],
-    candidates: &mut [Candidate<'_>],
+    candidates: &mut [Candidate<'_, '_>],
     options: &Options,
-    answer: &mut dyn FnMut(&mut Candidate<'_>, Entailed<'_>),
+    answer: &mut dyn FnMut(&mut Candidate<'_, '_>, Entailed<'_>),
 ) -> Result<(), Error> {
     let Some(first) = candidates.first() else { return Ok(()) };
     let signature = first.formula.signature().clone();

@@ -4,32 +4,30 @@ use rustc_hash::FxHashMap;
 use specpat_engine::model::Formula;
 use specpat_engine::{ByFormula, Checker, Error, Health, Query, Searched, Stop};
 
+use super::trial::Trial;
 use crate::report::{Verdict, Verified};
 use crate::spec::{Cause, Premise, Requirement};
 
 use crate::words::vacuity::{missing, needed_conditions, untested};
 
+const QUESTION: &str = "whether any tests it";
+
 /// For each formula that was asked, whether some run breaks it.
 type Answers = FxHashMap<Formula, Searched<bool>>;
 
 /// Looks again at each result that holds. `queries` has the premises of its requirement.
-pub fn judge(
-    checker: &mut Checker,
-    queries: &ByFormula<Query>,
-    health: &Health,
-    batch: &mut [(&Requirement, Verified)],
-) {
-    let holding: Vec<_> = batch.iter_mut().filter(|(_, result)| result.verdict == Some(Verdict::Holds)).collect();
+pub fn judge(checker: &mut Checker, queries: &ByFormula<Query>, health: &Health, trials: &mut [Trial<'_>]) {
+    let holding: Vec<_> = trials.iter_mut().filter(|trial| trial.holds()).collect();
     if health.has_run == Some(Ok(false)) {
-        for (_, result) in holding {
-            result.conclude(Verdict::Vacuous, "It holds only because no run is left to judge.");
+        for trial in holding {
+            trial.result.conclude(Verdict::Vacuous, "It holds only because no run is left to judge.");
         }
         return;
     }
 
     let mut prepared = Vec::new();
     let mut further = Vec::new();
-    for (requirement, _) in &holding {
+    for Trial { requirement, .. } in &holding {
         prepared.extend(
             requirement.premises().iter().map(|premise| (&premise.untested, queries[&premise.untested].clone())),
         );
@@ -41,14 +39,16 @@ pub fn judge(
     let answers = ask(checker, prepared, &further);
 
     let mut idle = Vec::new();
-    for (requirement, result) in holding {
-        match idle_premise(requirement, &answers) {
-            Ok(Some(premise)) => idle.push((*requirement, premise, result)),
-            Err(stop) => leave_open(result, &stop),
-            Ok(None) if requirement.premises().is_empty() && health.has_run != Some(Ok(true)) => {
-                leave_open(result, &Stop::Unsupported("the model may have no run"));
+    for trial in holding {
+        let requirement = trial.requirement;
+        match (idle_premise(requirement, &answers), &health.has_run) {
+            (_, Some(Err(Stop::Paused))) => trial.give_up(&Stop::Paused),
+            (Ok(Some(premise)), _) => idle.push((requirement, premise, &mut trial.result)),
+            (Err(stop), _) => trial.leave_open(QUESTION, &stop),
+            (Ok(None), Some(Err(_)) | None) if requirement.premises().is_empty() => {
+                trial.leave_open(QUESTION, &Stop::Unsupported("the model may have no run"));
             }
-            Ok(None) => {}
+            (Ok(None), _) => {}
         }
     }
     explain(checker, idle);
@@ -98,11 +98,6 @@ fn is_idle(premise: &Premise, answers: &Answers) -> Searched<bool> {
         Some(waiver) => answers.get(waiver).map_or(Ok(false), Clone::clone),
         None => Ok(true),
     }
-}
-
-fn leave_open(result: &mut Verified, stop: &Stop) {
-    result.verdict = None;
-    result.reason = Some(format!("No run breaks it, but whether any tests it is undecided: {stop}."));
 }
 
 /// Where a condition that a trigger rests on never holds at all, that is the more useful thing to say.

@@ -109,6 +109,13 @@ impl Meter {
         }
     }
 
+    /// Tells the race that this search has been the first to answer a task.
+    pub fn note_answer(&self) {
+        if let Some(seat) = &lock(&self.0.account).seat {
+            seat.note_answer();
+        }
+    }
+
     /// Asks before a large allocation, which could overshoot the limit between two polls.
     pub fn reserve(&self, bytes: usize) -> Searched<()> {
         if bytes < 1 << 20 { Ok(()) } else { fits(lock(&self.0.account).terms.max_memory, bytes) }

@@ -8,6 +8,10 @@ use std::time::{Duration, Instant};
 
 const LONGEST_TURN: u64 = 50_000_000;
 
+/// While one search gives answers at least this often, those that give none wait. They would only slow it down, since
+/// cores share their caches, and it will soon be through.
+const STREAK: Duration = Duration::from_millis(4);
+
 /// A poisoned lock means that another search panicked; that panic is reported when its thread is joined.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -35,6 +39,14 @@ struct Player {
     lead: u64,
     is_waiting: bool,
     has_left: bool,
+    /// When it last gave an answer. This is not kept if turns go by work.
+    answered_at: Option<Instant>,
+}
+
+impl Player {
+    fn is_on_streak(&self, now: Instant) -> bool {
+        self.answered_at.is_some_and(|at| now < at + STREAK)
+    }
 }
 
 impl Table {
@@ -43,23 +55,27 @@ impl Table {
         (0..self.players.len()).filter(move |&other| other != index && !self.players[other].has_left)
     }
 
-    fn is_ready(&self, index: usize) -> bool {
+    fn is_held_back(&self, index: usize, now: Instant) -> bool {
+        !self.players[index].is_on_streak(now) && self.others(index).any(|other| self.players[other].is_on_streak(now))
+    }
+
+    fn is_ready(&self, index: usize, now: Instant) -> bool {
         let player = &self.players[index];
         let most_used = self.others(index).map(|other| self.players[other].used).max();
-        player.is_waiting && most_used.is_none_or(|most| most >= player.lead)
+        player.is_waiting && most_used.is_none_or(|most| most >= player.lead) && !self.is_held_back(index, now)
     }
 
     /// Whether a core is left for `index` once every ready player that is owed more has one.
-    fn may_start(&self, index: usize) -> bool {
+    fn may_start(&self, index: usize, now: Instant) -> bool {
         let rank = |at: usize| (self.players[at].used / self.players[at].weight, at);
-        let ahead = self.others(index).filter(|&other| self.is_ready(other) && rank(other) < rank(index));
-        self.is_ready(index) && ahead.count() < self.free_cores
+        let ahead = self.others(index).filter(|&other| self.is_ready(other, now) && rank(other) < rank(index));
+        self.is_ready(index, now) && ahead.count() < self.free_cores
     }
 }
 
 impl Turns {
     pub fn new(cores: usize, weights: impl IntoIterator<Item = u64>) -> Arc<Turns> {
-        let player = |weight| Player { weight, used: 0, lead: 0, is_waiting: true, has_left: false };
+        let player = |weight| Player { weight, used: 0, lead: 0, is_waiting: true, has_left: false, answered_at: None };
         let players = weights.into_iter().map(player).collect();
         let table = Mutex::new(Table { free_cores: cores, players });
         Arc::new(Turns { table, changed: Condvar::new(), by_work: cores == 1 })
@@ -72,8 +88,9 @@ impl Turns {
     }
 
     fn wait_for_core(&self, index: usize, mut table: MutexGuard<'_, Table>) {
-        while !table.may_start(index) {
-            table = self.changed.wait(table).unwrap_or_else(PoisonError::into_inner);
+        // Nothing signals the end of a streak.
+        while !table.may_start(index, Instant::now()) {
+            table = self.changed.wait_timeout(table, STREAK).unwrap_or_else(PoisonError::into_inner).0;
         }
         table.free_cores -= 1;
         table.players[index].is_waiting = false;
@@ -134,6 +151,12 @@ impl Seat {
         self.held_before += elapsed;
         self.turn_started = Instant::now();
         self.work_before = work;
+    }
+
+    pub fn note_answer(&self) {
+        if !self.turns.by_work {
+            lock(&self.turns.table).players[self.index].answered_at = Some(Instant::now());
+        }
     }
 
     /// Gives up the core for good.

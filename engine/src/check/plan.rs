@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use super::query::Lowered;
 use super::runs::Runs;
 
@@ -9,6 +11,9 @@ use crate::circuit::{Aig, Formulas, Lit, PathId, System, Tree, TreeId, Walker};
 use crate::reduce::{Cone, Cones};
 use crate::search::{Evidence, Goal, Linear, Task, View};
 use crate::temporal::{Monitor, as_path, as_tree};
+
+/// The cone of each latch is kept only up to this many, since they take memory for each pair.
+const MAX_KEPT_CONES: usize = 4000;
 
 /// A task whose view has yet to be chosen.
 pub struct Request {
@@ -135,6 +140,7 @@ impl Planner<'_> {
         }
         let are_all_fair = self.runs.are_all_fair();
         let mut cones = Cones::new(self.aig, &self.runs.system);
+        let has_many_queries = self.runs.system.latches.len() <= MAX_KEPT_CONES.min(4 * self.expected.len());
         let mut placement = Placement {
             of_constraints: cones.of_constraints(false),
             of_fairness: cones.of_constraints(true),
@@ -144,6 +150,9 @@ impl Planner<'_> {
             shared_views: &mut self.runs.shared_views,
             expected: self.expected,
             expected_cones: None,
+            of_leaves: if has_many_queries { Some(FxHashMap::default()) } else { None },
+            walker: Walker::default(),
+            aig: self.aig,
         };
 
         let task = |Request { goal, linear, product, reads, needs_fairness }| {
@@ -186,11 +195,22 @@ struct Placement<'a> {
     expected: &'a [Lowered],
     /// The cones of `expected`, the largest first, once they have been needed.
     expected_cones: Option<Vec<Cone>>,
+    /// The cone of each leaf that has been read, if there are enough queries for that to save work.
+    of_leaves: Option<FxHashMap<Lit, Cone>>,
+    walker: Walker,
+    aig: &'a Aig,
 }
 
 impl Placement<'_> {
     fn cone(&mut self, reads: Vec<Lit>, needs_fairness: bool) -> Cone {
-        self.cones.grown(if needs_fairness { &self.of_fairness } else { &self.of_constraints }, reads)
+        let least = if needs_fairness { &self.of_fairness } else { &self.of_constraints };
+        let Some(of_leaves) = &mut self.of_leaves else { return self.cones.grown(least, reads) };
+
+        let mut cone = least.clone();
+        for (leaf, _) in self.walker.leaves(self.aig, reads) {
+            cone.union_with(of_leaves.entry(leaf).or_insert_with(|| self.cones.grown(&self.of_constraints, [leaf])));
+        }
+        cone
     }
 
     fn own_view(&mut self, cone: &Cone, monitor: &System) -> usize {

@@ -152,6 +152,7 @@ impl Entrant {
         let wants_more = matches!(result, Err(Stop::Effort)) && effort != race.budget.effort;
         if slot.post(self.lane.engine, result) {
             self.answers += 1;
+            self.lane.budget.note_answer();
             race.budget.report(Progress { decided: race.decided.fetch_add(1, Relaxed) + 1, total: race.slots.len() });
         }
         wants_more

@@ -15,6 +15,7 @@ mod limits;
 mod numbers;
 mod oracle;
 mod outputs;
+mod parts;
 mod patterns;
 mod pipelines;
 mod released;

@@ -114,13 +114,15 @@ fn a_run_that_cannot_go_on_unbroken_breaks_ctl_too_and_gets_a_note() {
 }
 
 /// Ways to assume that a client holds its request until it is answered, and yet not for long.
-const IMPATIENT: [&str; 8] = [
+const IMPATIENT: [&str; 10] = [
     "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, pattern: duration, condition: req, at_most: 4}]",
     "[{id: DROP, pattern: duration, condition: req, at_most: 4}, {id: HOLD, ltl: G (req -> (req U ack) | G req)}]",
     "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, ltl: G F !req}]",
     "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, pattern: response, trigger: req, response: '!req'}]",
     "[{id: DROP, ltl: G ((req & !ack -> X req) & F !req)}]",
     "[{id: DROP, ltl: G (req -> (ack | X req) & F !req)}]",
+    "[{id: HOLD, ltl: G (req & !ack -> X req)}, {id: DROP, ltl: G F rises(req)}]",
+    "[{id: HOLD, ltl: G (st = busy -> (req <-> X req))}, {id: DROP, ltl: G F req & G F !req}]",
     "[{id: DROP, ltl: '!(F (req & !ack & X !req) | F G req)'}]",
     "[{id: DROP, ltl: 'G (req & !ack -> X req) & G F [0, 4] !req'}]",
 ];
@@ -157,6 +159,18 @@ fn assumptions_that_clash_hide_no_server_that_stops_answering() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn data_that_stays_while_it_waits_clashes_with_data_that_keeps_changing() {
+    let catalog = "assume:
+    - {id: STABLE, ltl: G (st = busy -> next(data) = data)}
+    - {id: VARIES, ltl: G F data = 0 & G F data = 2}
+requirements: [{id: A, pattern: response, trigger: st = busy, response: ack}]";
+    for (server, verdict) in [("{done, busy};", "unknown"), ("done;", "holds")] {
+        let output = verify(&format!("{}VAR data : 0..2;", SERVER.replace("{done, crash};", server)), catalog);
+        assert_eq!(output.verdict_of("A"), verdict, "{}", output.stdout);
     }
 }
 

@@ -5,7 +5,8 @@
 //! of Klein and Pnueli, "Revisiting synthesis of GR(1) specifications" (2010).
 //!
 //! The monitors here give way instead. One is released for good on a step where some input would keep it, and some
-//! would keep its rivals, but none does both. What it waits for is excused while its rivals rule that out.
+//! would keep its rivals, but none does both. What it waits for is excused while its rivals rule that out,
+//! or leave no choice of its inputs.
 
 use std::collections::BTreeSet;
 
@@ -84,11 +85,15 @@ pub fn yielding(
             one_step_on.fix(latch.now, latch.step.expect("a monitor's latches have functions"));
         }
 
+        let waits = !monitors[number].justice.is_empty();
+        let is_forced = if waits { inputs.forced(aig, &clauses[number].inputs, rivals)? } else { Lit::FALSE };
+
         let system = &mut watches[number].system;
         for (awaited, &on_model) in std::mem::take(&mut system.justice).into_iter().zip(&monitors[number].justice) {
             let ends_wait = one_step_on.apply(aig, on_model);
             let comes = aig.and(is_met[&number], ends_wait);
-            let is_ruled_out = inputs.clash(aig, comes, rivals)?;
+            let clashes = inputs.clash(aig, comes, rivals)?;
+            let is_ruled_out = aig.or(clashes, is_forced);
             if is_ruled_out == Lit::FALSE {
                 system.justice.push(awaited);
                 continue;
@@ -161,6 +166,25 @@ impl<'a> Inputs<'a> {
         let both = aig.and(one, other);
         let parts = [self.can_meet(aig, one)?, self.can_meet(aig, other)?, !self.can_meet(aig, both)?];
         Ok(aig.all(parts))
+    }
+
+    /// The states in which `condition` leaves each of `inputs` one value at most, on this step or on the next.
+    fn forced(&mut self, aig: &mut Aig, inputs: &[Lit], condition: Lit) -> Searched<Lit> {
+        let mut all_forced = Lit::constant(!condition.is_constant());
+        for &input in inputs {
+            if all_forced == Lit::FALSE {
+                break;
+            }
+            let next = self.system.latches.iter().find(|latch| latch.now == input).map(|latch| latch.next);
+            let mut is_open = Lit::TRUE;
+            for value in [input].into_iter().chain(next).flat_map(|leaf| [leaf, !leaf]) {
+                let with_value = aig.and(condition, value);
+                let is_allowed = self.can_meet(aig, with_value)?;
+                is_open = aig.and(is_open, is_allowed);
+            }
+            all_forced = aig.and(all_forced, !is_open);
+        }
+        Ok(all_forced)
     }
 
     fn can_meet(&mut self, aig: &mut Aig, condition: Lit) -> Searched<Lit> {

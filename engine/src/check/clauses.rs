@@ -29,13 +29,16 @@ pub struct Clause {
     pub watch: Watch,
     /// Whether the design has a say in it or in a rival, however distant. If not, only the environment is to blame.
     pub involves_design: bool,
-    /// The other clauses that read one of the inputs that it reads, if it involves the design.
+    /// The leaves of the inputs that it reads.
+    pub inputs: Vec<Lit>,
+    /// The other clauses that read one of those, if it involves the design.
     pub rivals: BTreeSet<usize>,
 }
 
 /// The clauses of all `assumptions`, and the justice constraints that read a variable which they read.
 pub fn clauses(circuit: &mut Circuit, assumptions: &[Watch], budget: &Budget) -> Searched<Vec<Clause>> {
-    let clause = |source, watch| Clause { source, watch, involves_design: false, rivals: BTreeSet::new() };
+    let clause =
+        |source, watch| Clause { source, watch, involves_design: false, inputs: Vec::new(), rivals: BTreeSet::new() };
     let mut clauses = Vec::new();
     let mut unwatched = Vec::new();
     for (number, whole) in assumptions.iter().enumerate() {
@@ -81,6 +84,7 @@ fn find_rivals(circuit: &Circuit, clauses: &mut [Clause]) {
     let Circuit { aig, simplified, model, .. } = circuit;
     let mut walker = Walker::default();
     let free: FxHashSet<Lit> = simplified.free_latches(aig).into_iter().collect();
+    let current: FxHashMap<Lit, Lit> = simplified.latches.iter().map(|latch| (latch.next, latch.now)).collect();
     let constrained: FxHashSet<u32> =
         walker.leaves(aig, simplified.trans.iter().copied()).into_iter().map(|(_, leaf)| leaf.register).collect();
 
@@ -92,17 +96,18 @@ fn find_rivals(circuit: &Circuit, clauses: &mut [Clause]) {
     }
 
     let mut readers = FxHashMap::<Lit, Vec<usize>>::default();
-    let mut inputs = vec![Vec::new(); clauses.len()];
+
     let mut pending = Vec::new();
-    for (number, clause) in clauses.iter().enumerate() {
+    for (number, clause) in clauses.iter_mut().enumerate() {
         if model.support([clause.watch.formula.expr()]).iter().any(|var| assigned.contains(var)) {
             pending.push(number);
         }
         for (lit, leaf) in walker.leaves(aig, clause.watch.conditions.iter().map(|found| found.actual)) {
+            let lit = current.get(&lit).copied().unwrap_or(lit);
             let is_input = leaf.kind == LeafKind::Input || free.contains(&lit);
             if is_input {
                 readers.entry(lit).or_default().push(number);
-                inputs[number].push(lit);
+                clause.inputs.push(lit);
             }
             if !is_input || constrained.contains(&leaf.register) {
                 pending.push(number);
@@ -114,7 +119,7 @@ fn find_rivals(circuit: &Circuit, clauses: &mut [Clause]) {
         let clause = &mut clauses[number];
         if !clause.involves_design {
             clause.involves_design = true;
-            clause.rivals = inputs[number].iter().flat_map(|input| &readers[input]).copied().collect();
+            clause.rivals = clause.inputs.iter().flat_map(|input| &readers[input]).copied().collect();
             clause.rivals.remove(&number);
             pending.extend(&clause.rivals);
         }

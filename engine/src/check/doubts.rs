@@ -1,6 +1,6 @@
 //! Finds the formulas that may hold only because the assumptions demand something of the design.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ use super::semantics::RunsId;
 use super::waiting;
 use crate::budget::{Searched, Stop};
 use crate::circuit::BitTrace;
-use crate::model::Formula;
+use crate::model::{Dependencies, Formula};
 use crate::replay::{Counterexample, Replay};
 use crate::search::Evidence;
 
@@ -52,15 +52,25 @@ impl Checker {
         if !queries.is_empty() && self.runs.finite(&self.budget) != Ok(None) {
             doubts = self.clashes(&queries).unwrap_or_else(|stop| all_stopped(&queries, &stop));
 
-            let mut waiting = Vec::new();
-            for &query in queries.iter().filter(|query| !doubts.contains_key(&query.formula)) {
+            // An impasse matters only to what depends on the same variables.
+            let assumed: Vec<Formula> = self.runs.assumptions.iter().map(|watch| watch.formula.clone()).collect();
+            let dependencies = Dependencies::new(self.model(), &assumed);
+            let bearing: Vec<_> = queries
+                .iter()
+                .map(|&query| (query, dependencies.assumptions(&dependencies.share([&query.formula]))))
+                .collect();
+
+            let mut waiting = BTreeMap::<BTreeSet<usize>, Vec<&Query>>::new();
+            for (query, assumptions) in bearing {
                 let lowered = self.lowered(query);
                 let Circuit { aig, formulas, .. } = &mut self.runs.searcher.circuit;
-                if waiting::can_wait(aig, formulas, lowered) {
-                    waiting.push(query);
+                if !doubts.contains_key(&query.formula) && waiting::can_wait(aig, formulas, lowered) {
+                    waiting.entry(assumptions).or_default().push(query);
                 }
             }
-            doubts.extend(self.waits(&waiting).unwrap_or_else(|stop| all_stopped(&waiting, &stop)));
+            for (assumptions, waiting) in waiting {
+                doubts.extend(self.waits(&waiting, &assumptions).unwrap_or_else(|stop| all_stopped(&waiting, &stop)));
+            }
         }
         queries.iter().map(|query| (query.formula.clone(), doubts.get(&query.formula).cloned().transpose())).collect()
     }
@@ -96,12 +106,10 @@ impl Checker {
         replayed.map_err(|why| Stop::Internal(format!("{why:?}")))
     }
 
-    fn waits<'a>(&mut self, queries: &[&'a Query]) -> Searched<Doubts<'a>> {
+    fn waits<'a>(&mut self, queries: &[&'a Query], assumptions: &BTreeSet<usize>) -> Searched<Doubts<'a>> {
         let mut doubts = Doubts::default();
-        if queries.is_empty() {
-            return Ok(doubts);
-        }
-        let Some(id) = self.lenient.stranded(&mut self.runs, &self.budget)? else { return Ok(doubts) };
+
+        let Some(id) = self.lenient.stranded(&mut self.runs, assumptions, &self.budget)? else { return Ok(doubts) };
 
         let (searcher, runs) = self.runs.get(id);
         let Circuit { aig, formulas, .. } = &mut searcher.circuit;

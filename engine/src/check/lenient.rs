@@ -2,6 +2,10 @@
 //!
 //! They break no formula. But one that they would break may hold only because the assumptions demand too much.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
 use super::clash::{self, Yield};
 use super::clauses::{Clause, Given, clauses};
 use super::options::Budget;
@@ -28,7 +32,7 @@ pub struct Yielding {
 pub struct Lenient {
     clauses: Option<Vec<Clause>>,
     yielding: Option<Vec<Yielding>>,
-    stranded: Option<Option<RunsId>>,
+    stranded: FxHashMap<BTreeSet<usize>, Option<RunsId>>,
 }
 
 impl Lenient {
@@ -41,15 +45,29 @@ impl Lenient {
         Ok(self.yielding.as_deref().expect("they have just been worked out"))
     }
 
-    /// The runs that are cut at an impasse which no giving way avoids, and then go on as the model alone allows.
-    pub fn stranded(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<Option<RunsId>> {
-        if self.stranded.is_none() {
-            let giving_way = self.yielding(sets, budget)?.first().map(|first| first.watches.clone());
-            let clauses = self.clauses(sets, budget)?;
-            let watches = giving_way.unwrap_or_else(|| clauses.iter().map(|clause| clause.watch.clone()).collect());
-            self.stranded = Some(cut_at_impasses(sets, clauses, &watches, budget)?);
+    /// The runs that are cut at an impasse of these `assumptions` which no giving way avoids, and then go on as the
+    /// model alone allows.
+    pub fn stranded(
+        &mut self,
+        sets: &mut RunSets,
+        assumptions: &BTreeSet<usize>,
+        budget: &Budget,
+    ) -> Searched<Option<RunsId>> {
+        if let Some(&known) = self.stranded.get(assumptions) {
+            return Ok(known);
         }
-        Ok(self.stranded.flatten())
+        self.yielding(sets, budget)?;
+        let giving_way = self.yielding.iter().flatten().next();
+
+        let mut chosen = Vec::new();
+        for (number, clause) in self.clauses.iter().flatten().enumerate() {
+            if matches!(clause.source, Given::Assumption(place) if assumptions.contains(&place)) {
+                chosen.push((clause, giving_way.map_or(&clause.watch, |first| &first.watches[number])));
+            }
+        }
+        let stranded = cut_at_impasses(sets, &chosen, budget)?;
+        self.stranded.insert(assumptions.clone(), stranded);
+        Ok(stranded)
     }
 
     /// There are none if no finite run can break an assumption.
@@ -62,7 +80,8 @@ impl Lenient {
 
     /// A shortest run to such an impasse.
     pub fn impasse(&mut self, sets: &mut RunSets, budget: &Budget) -> Searched<Option<Counterexample>> {
-        let Some(stranded) = self.stranded(sets, budget)? else { return Ok(None) };
+        let all = (0..sets.assumptions.len()).collect();
+        let Some(stranded) = self.stranded(sets, &all, budget)? else { return Ok(None) };
 
         // Only the step after a state shows that the state itself has broken nothing.
         let is_over = sets.get(stranded).1.endings.cut.is_over;
@@ -130,15 +149,11 @@ fn gives_way(sets: &mut RunSets, id: RunsId, yields: &[Yield], budget: &Budget) 
     Ok(false)
 }
 
-/// `watches` has the monitor of each of the `clauses`.
-fn cut_at_impasses(
-    sets: &mut RunSets,
-    clauses: &[Clause],
-    watches: &[Watch],
-    budget: &Budget,
-) -> Searched<Option<RunsId>> {
+fn cut_at_impasses(sets: &mut RunSets, clauses: &[(&Clause, &Watch)], budget: &Budget) -> Searched<Option<RunsId>> {
+    let mut watches = Vec::new();
     let mut on_design = Vec::new();
-    for (clause, watch) in clauses.iter().zip(watches) {
+    for &(clause, watch) in clauses {
+        watches.push(watch.clone());
         if clause.involves_design {
             on_design.push(watch.clone());
         }
@@ -154,7 +169,7 @@ fn cut_at_impasses(
 
     // A monitor that has guessed wrong cannot go on either, so any guess will do. So will any value of a free
     // variable, which is an input in all but name: to pick one that leads nowhere is to break the assumption.
-    let mut hidden = guessed_latches(watches);
+    let mut hidden = guessed_latches(&watches);
     hidden.insert(unbroken.has_rested);
     hidden.extend(circuit.simplified.free_latches(&circuit.aig));
 
@@ -167,7 +182,7 @@ fn cut_at_impasses(
         return Ok(None);
     }
 
-    let mut runs = Runs::prefixes(circuit, rests, watches);
+    let mut runs = Runs::prefixes(circuit, rests, &watches);
     let Cut { is_last, is_over } = runs.endings.cut;
     runs.system.trans.push(circuit.aig.any([!is_last, is_over, !goes_on]));
     runs.system.justice.push(is_over);

@@ -238,6 +238,17 @@ impl<'a> Dependencies<'a> {
         share
     }
 
+    /// The places of the assumptions that bear on a share.
+    pub fn assumptions(&self, share: &Share) -> BTreeSet<usize> {
+        let mut assumptions = BTreeSet::new();
+        for &place in share.groups.iter().flat_map(|&group| &self.groups[group]) {
+            if let (Restriction::Assumption(number), _) = self.restrictions[place] {
+                assumptions.insert(number);
+            }
+        }
+        assumptions
+    }
+
     /// The model of a share. Its variables, definitions, constraints and assumptions keep their order.
     pub fn part(&self, share: &Share) -> Part {
         let whole = self.model;
@@ -260,7 +271,6 @@ impl<'a> Dependencies<'a> {
         }
         model.signature = Arc::new(signature);
 
-        let mut assumptions = Vec::new();
         let places: BTreeSet<usize> = share.groups.iter().flat_map(|&group| &self.groups[group]).copied().collect();
         for place in places {
             match &self.restrictions[place].0 {
@@ -271,10 +281,9 @@ impl<'a> Dependencies<'a> {
                     let (demand, answer) = &whole.compassion[pair];
                     model.compassion.push((renumbered(demand, &images), renumbered(answer, &images)));
                 }
-                &Restriction::Assumption(number) => assumptions.push(number),
-                Restriction::Circular => {}
+                Restriction::Assumption(_) | Restriction::Circular => {}
             }
         }
-        Part { model, assumptions, whole: whole.signature.clone(), images }
+        Part { model, assumptions: Vec::from_iter(self.assumptions(share)), whole: whole.signature.clone(), images }
     }
 }

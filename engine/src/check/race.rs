@@ -17,6 +17,9 @@ use crate::tuning::Tuning;
 const ENTRANTS: [(Engine, u64); 4] =
     [(Engine::Bdd, 8), (Engine::Explicit, 4), (Engine::Ic3, 3), (Engine::Induction(usize::MAX), 1)];
 
+/// From this many tasks on, the engines that work on sets get most of the time.
+const MANY_TASKS: usize = 16;
+
 /// What one engine has done.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -305,7 +308,11 @@ impl Portfolio {
             return;
         }
 
-        let shares = racing.iter().map(|(entrant, share)| share * (1 + entrant.answers.min(3) as u64));
+        // What an engine learns about sets of states serves every task, while a SAT engine starts each afresh.
+        let shares = racing.iter().map(|(entrant, share)| {
+            let serves_many = entrant.lane.engine.works_on_sets() && race.slots.len() >= MANY_TASKS;
+            share * if serves_many { 8 } else { 1 + entrant.answers.min(3) as u64 }
+        });
         let turns = &Turns::new(race.budget.jobs.max(1), shares);
         std::thread::scope(|scope| {
             // Nothing is sent: the channel closes when the last engine has ended.

@@ -10,6 +10,7 @@ use specpat_engine::syntax::Op;
 use specpat_engine::{Budget, Checker, Claim, Error, FormulaId, LtlSolver, Options, Pool, Satisfied, Searched, Stop};
 
 use super::trial::Trial;
+use crate::commands::parallel::{answer_all, for_one_core};
 use crate::commands::workspace::BRIEF_EFFORT;
 use crate::report::{Quote, Remark, RemarkKind, Verdict};
 use crate::spec::{Requirement, Spec};
@@ -214,8 +215,12 @@ fn ask_together(
     {
         solver.start_from(&any_run);
     }
-    for (formula, candidate) in questions {
-        let entailed = solver.satisfy(&[Claim::against(formula)], &given, &options.budget).map(|found| match found {
+    let budget = for_one_core(&options.budget);
+    let answers = answer_all(questions, options.budget.jobs, |(formula, candidate)| {
+        (candidate, solver.satisfy(&[Claim::against(formula)], &given, &budget))
+    });
+    for (candidate, found) in answers {
+        let entailed = found.map(|found| match found {
             Satisfied::By(_) => None,
             Satisfied::Never(blamed) => Some(blamed.iter().map(|fact| facts[fact]).collect()),
         });

@@ -35,6 +35,7 @@ pub struct Graph {
     pub words: usize,
     /// States are numbered from these on, and then block by block.
     initial: Vec<u64>,
+    initial_states: usize,
     lates: Vec<u64>,
     late_inputs: Vec<Vec<Lit>>,
     cores: Vec<u64>,
@@ -151,6 +152,7 @@ impl Graph {
             justice,
             program,
             initial: Vec::new(),
+            initial_states: 0,
             lates: Vec::new(),
             late_inputs: Vec::new(),
             cores: Vec::new(),
@@ -192,11 +194,12 @@ impl Graph {
 
         (self.lates, self.late_inputs) = valuations(&self.machine.aig, late, late_step, &self.budget)?;
         self.initial = valuations(&self.machine.aig, &now, rest, &self.budget)?.0;
+        self.initial_states = self.initial.len() / self.words;
         Ok(())
     }
 
     pub fn initial_states(&self) -> usize {
-        self.initial.len() / self.words
+        self.initial_states
     }
 
     pub fn block_size(&self) -> usize {
@@ -213,7 +216,8 @@ impl Graph {
     }
 
     pub fn block_of(&self, state: usize) -> Option<usize> {
-        state.checked_sub(self.initial_states()).map(|offset| offset / self.block_size())
+        let offset = state.checked_sub(self.initial_states)?;
+        Some(if self.block_size() == 1 { offset } else { offset / self.block_size() })
     }
 
     pub fn word(&self, state: usize, word: usize) -> u64 {

@@ -148,7 +148,16 @@ impl Explicit {
     /// The blocks that have a member in `set`.
     fn blocks_of(&self, set: &FixedBitSet) -> FixedBitSet {
         let mut blocks = FixedBitSet::with_capacity(self.graph.parents.len());
-        blocks.extend(set.ones().filter_map(|state| self.graph.block_of(state)));
+        // The states come in order, so a division is needed only on entering another block.
+        let mut block_ends = self.graph.initial_states();
+        for state in set.ones() {
+            if state >= block_ends
+                && let Some(block) = self.graph.block_of(state)
+            {
+                blocks.insert(block);
+                block_ends = self.graph.members(block).end;
+            }
+        }
         blocks
     }
 }

@@ -192,7 +192,13 @@ fn assumptions_that_can_clash_leave_a_sound_server_its_passes() {
     for model in with_any_request(&SERVER.replace("{done, crash};", "done;")) {
         for assumptions in IMPATIENT {
             let output = verify(&model, &format!("assume: {assumptions}\n{ANSWERED}{more}"));
-            assert_eq!(output.code, 0, "{model}{assumptions}: {}", output.stdout);
+            let case = format!("{model}{assumptions}: {}", output.stdout);
+
+            // That `ack` comes at all can follow from the assumptions alone.
+            for verdict in output.each("verdict") {
+                assert!(verdict == "holds" || verdict == "vacuous", "{case}");
+            }
+            assert_eq!(output.verdict_of("B"), "holds", "{case}");
         }
     }
 }

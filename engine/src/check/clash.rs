@@ -177,9 +177,14 @@ impl<'a> Inputs<'a> {
             }
             let next = self.system.latches.iter().find(|latch| latch.now == input).map(|latch| latch.next);
             let mut is_open = Lit::TRUE;
-            for value in [input].into_iter().chain(next).flat_map(|leaf| [leaf, !leaf]) {
+            for value in [input, !input] {
                 let with_value = aig.and(condition, value);
                 let is_allowed = self.can_meet(aig, with_value)?;
+                is_open = aig.and(is_open, is_allowed);
+            }
+            // What is allowed next depends on the inputs that this step has in fact.
+            for value in next.into_iter().flat_map(|next| [next, !next]) {
+                let is_allowed = self.can_step(aig, vec![condition, value])?;
                 is_open = aig.and(is_open, is_allowed);
             }
             all_forced = aig.and(all_forced, !is_open);
@@ -192,7 +197,10 @@ impl<'a> Inputs<'a> {
         for (leaf, _) in Walker::default().leaves(aig, [condition]) {
             constraints.extend(self.facts.get(&leaf).into_iter().flatten());
         }
+        self.can_step(aig, constraints)
+    }
 
+    fn can_step(&mut self, aig: &mut Aig, constraints: Vec<Lit>) -> Searched<Lit> {
         self.system.trans = constraints;
         let mut cones = Cones::new(aig, &self.system);
         let cone = cones.of_constraints(false);

@@ -84,7 +84,7 @@ impl Default for Tuning {
             abandon_growth: 100,
             never_sift_nodes: 4000,
             always_sift_nodes: 20_000,
-            sifting_cost: 20,
+            sifting_cost: 60,
             cluster_nodes: 5000,
             monolithic_steps: 100_000,
             event_percent: 60,

@@ -179,8 +179,10 @@ fn fairness_of_an_input_can_clash_with_an_assumption() {
     let catalog = "assume: [{id: HOLD, ltl: G (req & !ack -> X req)}]
 requirements: [{id: A, pattern: response, trigger: st = busy, response: ack}]";
     for (server, verdict) in [("{done, busy};", "unknown"), ("done;", "holds")] {
-        let output = verify(&format!("{}FAIRNESS !req", SERVER.replace("{done, crash};", server)), catalog);
-        assert_eq!(output.verdict_of("A"), verdict, "{}", output.stdout);
+        for fairness in ["FAIRNESS !req", "COMPASSION (req, !req)"] {
+            let output = verify(&format!("{}{fairness}", SERVER.replace("{done, crash};", server)), catalog);
+            assert_eq!(output.verdict_of("A"), verdict, "{fairness}: {}", output.stdout);
+        }
     }
 }
 
@@ -250,6 +252,19 @@ fn what_is_left_waiting_at_an_impasse_does_not_hold() {
     }
     for id in ["I", "K", "L"] {
         assert_eq!(output.verdict_of(id), "holds", "{id}: {}", output.stdout);
+    }
+}
+
+#[test]
+fn an_impasse_is_found_through_a_monitor_in_the_model() {
+    let monitor = "VAR pending : boolean; withdrawn : boolean;
+        ASSIGN init(pending) := FALSE; next(pending) := req & !ack;
+          init(withdrawn) := FALSE; next(withdrawn) := pending & !req;";
+    let catalog = "assume: [{id: HOLD, ltl: G !withdrawn}, {id: DROP, pattern: duration, condition: req, at_most: 4}]
+requirements: [{id: A, pattern: response, trigger: st = busy, response: ack}]";
+    for (server, verdict) in [("{done, crash};", "unknown"), ("done;", "holds")] {
+        let output = verify(&format!("{}{monitor}", SERVER.replace("{done, crash};", server)), catalog);
+        assert_eq!(output.verdict_of("A"), verdict, "{}", output.stdout);
     }
 }
 

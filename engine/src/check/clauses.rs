@@ -21,9 +21,11 @@ pub enum Given {
     Assumption(usize),
     /// The one at this place among the model's FAIRNESS and JUSTICE constraints.
     Justice(usize),
+    /// The one at this place among its COMPASSION constraints.
+    Compassion(usize),
 }
 
-/// A conjunct of an assumption, or a justice constraint.
+/// A conjunct of an assumption, or a fairness constraint.
 pub struct Clause {
     pub source: Given,
     pub watch: Watch,
@@ -35,7 +37,7 @@ pub struct Clause {
     pub rivals: BTreeSet<usize>,
 }
 
-/// The clauses of all `assumptions`, and the justice constraints that read a variable which they read.
+/// The clauses of all `assumptions`, and the fairness constraints that read a variable which they read.
 pub fn clauses(circuit: &mut Circuit, assumptions: &[Watch], budget: &Budget) -> Searched<Vec<Clause>> {
     let clause =
         |source, watch| Clause { source, watch, involves_design: false, inputs: Vec::new(), rivals: BTreeSet::new() };
@@ -55,6 +57,13 @@ pub fn clauses(circuit: &mut Circuit, assumptions: &[Watch], budget: &Budget) ->
     for (number, condition) in model.constraints_in(Section::Justice).enumerate() {
         if !model.support([condition]).is_disjoint(&assumed) {
             unwatched.push((Given::Justice(number), condition.eventually().always()));
+        }
+    }
+
+    for (number, (demand, answer)) in model.compassion.iter().enumerate() {
+        if !model.support([answer]).is_disjoint(&assumed) {
+            let [demand, answer] = [demand, answer].map(|condition| condition.eventually().always());
+            unwatched.push((Given::Compassion(number), demand.implies(&answer)));
         }
     }
 

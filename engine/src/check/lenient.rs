@@ -103,8 +103,10 @@ fn both_orders(sets: &mut RunSets, clauses: &[Clause], budget: &Budget) -> Searc
         let (watches, yields) = clash::yielding(circuit, clauses, &order, &budget.meter())?;
         let mut unbroken = Runs::unbroken(circuit, rests, &watches);
         for clause in clauses {
-            if let Given::Justice(number) = clause.source {
-                unbroken.system.justice[number] = Lit::TRUE;
+            match clause.source {
+                Given::Assumption(_) => {}
+                Given::Justice(number) => unbroken.system.justice[number] = Lit::TRUE,
+                Given::Compassion(number) => unbroken.system.compassion[number] = (Lit::TRUE, Lit::TRUE),
             }
         }
         let mut runs = sets.add(unbroken);
@@ -150,22 +152,15 @@ fn gives_way(sets: &mut RunSets, id: RunsId, yields: &[Yield], budget: &Budget) 
 }
 
 fn cut_at_impasses(sets: &mut RunSets, clauses: &[(&Clause, &Watch)], budget: &Budget) -> Searched<Option<RunsId>> {
-    let mut watches = Vec::new();
-    let mut on_design = Vec::new();
-    for &(clause, watch) in clauses {
-        watches.push(watch.clone());
-        if clause.involves_design {
-            on_design.push(watch.clone());
-        }
-    }
-    if on_design.iter().all(|watch| watch.system.trans.is_empty()) {
+    // An assumption on inputs alone can still play a part, since the design may pass those on to another.
+    if !clauses.iter().any(|(clause, watch)| clause.involves_design && !watch.system.trans.is_empty()) {
         return Ok(None);
     }
-
+    let watches: Vec<Watch> = clauses.iter().map(|&(_, watch)| watch.clone()).collect();
     let rests = sets.rests(budget)?;
     let meter = budget.meter_with(sets.searcher.tuning);
     let circuit = &mut sets.searcher.circuit;
-    let unbroken = Runs::unbroken(circuit, rests, &on_design);
+    let unbroken = Runs::unbroken(circuit, rests, &watches);
 
     // A monitor that has guessed wrong cannot go on either, so any guess will do. So will any value of a free
     // variable, which is an input in all but name: to pick one that leads nowhere is to break the assumption.

@@ -12,9 +12,10 @@ use super::tableau::{Obligations, Tableau};
 use crate::circuit::{Aig, Countdown, Formulas, Lit, Path, PathId, Tree, TreeId};
 use crate::stack::deep;
 
-/// A formula that takes more steps than this to expand, and so many for each of its parts, is left to a monitor.
+/// A formula that takes more steps than this to expand, and so many for each level of its temporal operators, is
+/// left to a monitor.
 const MAX_WORK: usize = 4000;
-const WORK_PER_PART: usize = 40;
+const WORK_PER_LEVEL: usize = 200;
 
 /// A state with bounded operators, which stands for as many states as the shortest of them has steps.
 struct Clock {
@@ -54,10 +55,21 @@ pub fn as_tree(aig: &mut Aig, formulas: &mut Formulas, path: PathId) -> Option<T
         return Some(formulas.tree(aig, Tree::Or(a, b)));
     }
 
-    let allowance = MAX_WORK + WORK_PER_PART * formulas.subpaths(path).len();
+    let allowance = MAX_WORK + WORK_PER_LEVEL * temporal_depth(formulas, path);
     let tableau = Tableau { aig, formulas, allowance };
     let initial = tableau.essential([path].into());
     Builder { tableau, states: FxHashMap::default() }.state(initial)
+}
+
+/// A deep formula has many states, one after the other. A wide one has them in every combination.
+fn temporal_depth(formulas: &Formulas, root: PathId) -> usize {
+    let mut depths = FxHashMap::default();
+    for id in formulas.subpaths(root) {
+        let inner: usize = formulas[id].operands().map(|operand| depths[&operand]).max().unwrap_or(0);
+        let is_temporal = !matches!(formulas[id], Path::Atom(_) | Path::And(..) | Path::Or(..));
+        depths.insert(id, inner + usize::from(is_temporal));
+    }
+    depths[&root]
 }
 
 impl Builder<'_> {

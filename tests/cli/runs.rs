@@ -175,6 +175,26 @@ requirements: [{id: A, pattern: response, trigger: st = busy, response: ack}]";
 }
 
 #[test]
+fn a_clash_is_found_through_inputs_that_are_tied() {
+    let registered = "IVAR pin : boolean; ASSIGN next(req) := pin;";
+    for (tie, assumptions) in [
+        ("VAR wait : boolean;", &["G (st = busy -> wait)", "G !(req & wait)", "G F req"][..]),
+        ("VAR wait : boolean; INVAR !(req & wait)", &["G (st = busy -> wait)", "G F req"]),
+        (registered, &["G (req & !ack -> X req)", "G F !pin"]),
+        (registered, &["G (st = busy -> !pin)", "G F req"]),
+    ] {
+        let entries: Vec<String> =
+            (0..).zip(assumptions).map(|(id, ltl)| format!("{{id: E{id}, ltl: '{ltl}'}}")).collect();
+        let requirement = "{id: A, pattern: response, trigger: st = busy, response: st = idle}";
+        let catalog = format!("assume: [{}]\nrequirements: [{requirement}]", entries.join(", "));
+        for (server, verdict) in [("{done, busy};", "unknown"), ("done;", "holds")] {
+            let output = verify(&format!("{}{tie}", SERVER.replace("{done, crash};", server)), &catalog);
+            assert_eq!(output.verdict_of("A"), verdict, "{catalog}: {}", output.stdout);
+        }
+    }
+}
+
+#[test]
 fn fairness_of_an_input_can_clash_with_an_assumption() {
     let catalog = "assume: [{id: HOLD, ltl: G (req & !ack -> X req)}]
 requirements: [{id: A, pattern: response, trigger: st = busy, response: ack}]";

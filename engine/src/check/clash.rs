@@ -79,14 +79,17 @@ pub fn yielding(
     }
 
     for (&number, signs) in order.iter().zip(&mut yields) {
+        if monitors[number].justice.is_empty() {
+            continue;
+        }
         let rivals = aig.all(clauses[number].rivals.iter().map(|rival| is_met[rival]));
+        let rivals = inputs.now_and_next(aig, rivals)?;
         let mut one_step_on = Rewrite::default();
         for latch in &monitors[number].latches {
             one_step_on.fix(latch.now, latch.step.expect("a monitor's latches have functions"));
         }
 
-        let waits = !monitors[number].justice.is_empty();
-        let is_forced = if waits { inputs.forced(aig, &clauses[number].inputs, rivals)? } else { Lit::FALSE };
+        let is_forced = inputs.forced(aig, &clauses[number].inputs, rivals)?;
 
         let system = &mut watches[number].system;
         for (awaited, &on_model) in std::mem::take(&mut system.justice).into_iter().zip(&monitors[number].justice) {
@@ -166,6 +169,20 @@ impl<'a> Inputs<'a> {
         let both = aig.and(one, other);
         let parts = [self.can_meet(aig, one)?, self.can_meet(aig, other)?, !self.can_meet(aig, both)?];
         Ok(aig.all(parts))
+    }
+
+    /// That a step meets `condition`, and that the next one still can. A registered input is settled a step ahead.
+    fn now_and_next(&mut self, aig: &mut Aig, condition: Lit) -> Searched<Lit> {
+        if condition.is_constant() {
+            return Ok(condition);
+        }
+        let can_be_met = self.can_step(aig, vec![condition])?;
+        let mut one_step_on = Rewrite::default();
+        for latch in &self.system.latches {
+            one_step_on.fix(latch.now, latch.next);
+        }
+        let can_be_met_next = one_step_on.apply(aig, can_be_met);
+        Ok(aig.and(condition, can_be_met_next))
     }
 
     /// The states in which `condition` leaves each of `inputs` one value at most, on this step or on the next.

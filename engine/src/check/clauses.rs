@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::circuit::Circuit;
@@ -29,11 +30,11 @@ pub enum Given {
 pub struct Clause {
     pub source: Given,
     pub watch: Watch,
-    /// Whether the design has a say in it or in a rival, however distant. If not, only the environment is to blame.
+    /// Whether the design has a say in it or in a rival. If not, only the environment is to blame.
     pub involves_design: bool,
     /// The leaves of the inputs that it reads.
     pub inputs: Vec<Lit>,
-    /// The other clauses that read one of those, if it involves the design.
+    /// The other clauses whose inputs are tied to those, however distantly, if it involves the design.
     pub rivals: BTreeSet<usize>,
 }
 
@@ -104,33 +105,45 @@ fn find_rivals(circuit: &Circuit, clauses: &mut [Clause]) {
         assigned.remove(&VarId(leaf.register));
     }
 
-    let mut readers = FxHashMap::<Lit, Vec<usize>>::default();
-
-    let mut pending = Vec::new();
-    for (number, clause) in clauses.iter_mut().enumerate() {
-        if model.support([clause.watch.formula.expr()]).iter().any(|var| assigned.contains(var)) {
-            pending.push(number);
-        }
+    for clause in clauses.iter_mut() {
+        clause.involves_design = model.support([clause.watch.formula.expr()]).iter().any(|var| assigned.contains(var));
         for (lit, leaf) in walker.leaves(aig, clause.watch.conditions.iter().map(|found| found.actual)) {
             let lit = current.get(&lit).copied().unwrap_or(lit);
             let is_input = leaf.kind == LeafKind::Input || free.contains(&lit);
             if is_input {
-                readers.entry(lit).or_default().push(number);
                 clause.inputs.push(lit);
             }
-            if !is_input || constrained.contains(&leaf.register) {
-                pending.push(number);
-            }
+            clause.involves_design |= !is_input || constrained.contains(&leaf.register);
         }
     }
 
-    while let Some(number) = pending.pop() {
-        let clause = &mut clauses[number];
-        if !clause.involves_design {
-            clause.involves_design = true;
-            clause.rivals = clause.inputs.iter().flat_map(|input| &readers[input]).copied().collect();
-            clause.rivals.remove(&number);
-            pending.extend(&clause.rivals);
+    // Inputs are tied if one clause or one invariant reads them, or if one is the other registered.
+    let mut ties: Vec<Vec<Lit>> = clauses.iter().map(|clause| clause.inputs.clone()).collect();
+    for &invariant in &simplified.known {
+        ties.push(
+            walker.leaves(aig, [invariant]).into_iter().map(|(lit, _)| lit).filter(|lit| free.contains(lit)).collect(),
+        );
+    }
+    for latch in simplified.latches.iter().filter(|latch| free.contains(&latch.now)) {
+        ties.push(walker.leaves(aig, latch.step).into_iter().map(|(lit, _)| lit).chain([latch.now]).collect());
+    }
+    let mut tied = UnionFind::<usize>::new(aig.len());
+    for pair in ties.iter().flat_map(|tie| tie.windows(2)) {
+        tied.union(pair[0].node(), pair[1].node());
+    }
+
+    let mut groups = FxHashMap::<usize, BTreeSet<usize>>::default();
+    for (number, clause) in clauses.iter().enumerate() {
+        if let Some(input) = clause.inputs.first() {
+            groups.entry(tied.find_mut(input.node())).or_default().insert(number);
+        }
+    }
+    for group in groups.values() {
+        if group.iter().any(|&number| clauses[number].involves_design) {
+            for &number in group {
+                clauses[number].involves_design = true;
+                clauses[number].rivals = group - &BTreeSet::from([number]);
+            }
         }
     }
 }

@@ -195,6 +195,24 @@ fn a_clash_is_found_through_inputs_that_are_tied() {
 }
 
 #[test]
+fn a_wait_that_the_design_could_end_is_trusted() {
+    let model = SERVER.replace("{done, crash};", "{done, busy};");
+    for (fairness, assumption) in [
+        ("FAIRNESS ack | !req", ""),
+        ("COMPASSION (req, ack)", ""),
+        ("", "{id: E, ltl: G F req -> G F ack}"),
+        ("", "{id: E, ltl: G (req -> F st != busy)}"),
+    ] {
+        let catalog = format!(
+            "assume: [{{id: HOLD, ltl: G (req & !ack -> X req)}}, {assumption}]
+requirements: [{{id: A, pattern: response, trigger: req, response: st = idle}}]"
+        );
+        let output = verify(&format!("{model}{fairness}"), &catalog);
+        assert_eq!(output.code, 0, "{fairness}{assumption}: {}", output.stdout);
+    }
+}
+
+#[test]
 fn fairness_of_an_input_can_clash_with_an_assumption() {
     let catalog = "assume: [{id: HOLD, ltl: G (req & !ack -> X req)}]
 requirements: [{id: A, pattern: response, trigger: st = busy, response: ack}]";
@@ -202,6 +220,7 @@ requirements: [{id: A, pattern: response, trigger: st = busy, response: ack}]";
         for fairness in ["FAIRNESS !req", "COMPASSION (req, !req)"] {
             let output = verify(&format!("{}{fairness}", SERVER.replace("{done, crash};", server)), catalog);
             assert_eq!(output.verdict_of("A"), verdict, "{fairness}: {}", output.stdout);
+            assert!(!output.stdout.contains("internal error"), "{fairness}: {}", output.stdout);
         }
     }
 }

@@ -79,7 +79,9 @@ pub fn yielding(
     }
 
     for (&number, signs) in order.iter().zip(&mut yields) {
-        if monitors[number].justice.is_empty() {
+        // Where a monitor guesses, one of its waits may stand for another that is up to the design.
+        let Clause { watch, reads_design, .. } = &clauses[number];
+        if !watch.system.has_fairness() || (*reads_design && !watch.is_deterministic) {
             continue;
         }
         let rivals = aig.all(clauses[number].rivals.iter().map(|rival| is_met[rival]));
@@ -93,10 +95,15 @@ pub fn yielding(
 
         let system = &mut watches[number].system;
         for (awaited, &on_model) in std::mem::take(&mut system.justice).into_iter().zip(&monitors[number].justice) {
+            // A wait that the design could end is a demand on the design, which its author has made knowingly.
             let ends_wait = one_step_on.apply(aig, on_model);
+            let ends_wait = inputs.any_design.apply(aig, ends_wait);
             let comes = aig.and(is_met[&number], ends_wait);
             let clashes = inputs.clash(aig, comes, rivals)?;
-            let is_ruled_out = aig.or(clashes, is_forced);
+            let is_kept_waiting =
+                if is_forced == Lit::FALSE { is_forced } else { !inputs.can_step(aig, vec![comes, rivals])? };
+            let is_forced_to_wait = aig.and(is_forced, is_kept_waiting);
+            let is_ruled_out = aig.or(clashes, is_forced_to_wait);
             if is_ruled_out == Lit::FALSE {
                 system.justice.push(awaited);
                 continue;
@@ -134,6 +141,8 @@ struct Inputs<'a> {
     /// The latches of the model and of the monitors, with no constraints.
     system: System,
     as_inputs: Rewrite,
+    /// Puts a free leaf in the place of every other latch of the model.
+    any_design: Rewrite,
     /// For each free latch, what its type and the invariants say of the input in its place.
     facts: FxHashMap<Lit, Vec<Lit>>,
     meter: &'a Meter,
@@ -151,6 +160,10 @@ impl<'a> Inputs<'a> {
         for &latch in &free {
             as_inputs.fix(latch, aig.add_free(LeafKind::Input));
         }
+        let mut any_design = Rewrite::default();
+        for latch in model.latches.iter().filter(|latch| !free.contains(&latch.now)) {
+            any_design.fix(latch.now, aig.add_free(LeafKind::Choice));
+        }
         let mut facts = FxHashMap::<Lit, Vec<Lit>>::default();
         let mut walker = Walker::default();
         for fact in model.facts() {
@@ -158,7 +171,7 @@ impl<'a> Inputs<'a> {
                 facts.entry(latch).or_default().push(as_inputs.apply(aig, fact));
             }
         }
-        Inputs { system, as_inputs, facts, meter }
+        Inputs { system, as_inputs, any_design, facts, meter }
     }
 
     /// The states in which some inputs meet `one`, and some `other`, but none both.

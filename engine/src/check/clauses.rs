@@ -30,6 +30,8 @@ pub enum Given {
 pub struct Clause {
     pub source: Given,
     pub watch: Watch,
+    /// Whether it reads a latch that is no input.
+    pub reads_design: bool,
     /// Whether the design has a say in it or in a rival. If not, only the environment is to blame.
     pub involves_design: bool,
     /// The leaves of the inputs that it reads.
@@ -40,8 +42,14 @@ pub struct Clause {
 
 /// The clauses of all `assumptions`, and the fairness constraints that read a variable which they read.
 pub fn clauses(circuit: &mut Circuit, assumptions: &[Watch], budget: &Budget) -> Searched<Vec<Clause>> {
-    let clause =
-        |source, watch| Clause { source, watch, involves_design: false, inputs: Vec::new(), rivals: BTreeSet::new() };
+    let clause = |source, watch| Clause {
+        source,
+        watch,
+        reads_design: false,
+        involves_design: false,
+        inputs: Vec::new(),
+        rivals: BTreeSet::new(),
+    };
     let mut clauses = Vec::new();
     let mut unwatched = Vec::new();
     for (number, whole) in assumptions.iter().enumerate() {
@@ -112,6 +120,8 @@ fn find_rivals(circuit: &Circuit, clauses: &mut [Clause]) {
             let is_input = leaf.kind == LeafKind::Input || free.contains(&lit);
             if is_input {
                 clause.inputs.push(lit);
+            } else {
+                clause.reads_design = true;
             }
             clause.involves_design |= !is_input || constrained.contains(&leaf.register);
         }

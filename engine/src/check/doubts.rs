@@ -15,7 +15,7 @@ use super::waiting;
 use crate::budget::{Searched, Stop};
 use crate::circuit::BitTrace;
 use crate::model::{Dependencies, Formula};
-use crate::replay::{Counterexample, Replay};
+use crate::replay::{Counterexample, Ending, Replay};
 use crate::search::Evidence;
 
 /// Why a formula that no run breaks is still not known to hold. The run does not count.
@@ -101,6 +101,8 @@ impl Checker {
     fn unassumed(&mut self, id: RunsId, bits: &BitTrace, formula: &Formula) -> Searched<Counterexample> {
         let (searcher, runs) = self.runs.get(id);
         let (trace, ending) = runs.decode(&mut searcher.circuit, bits, &self.budget.meter())?;
+        // A fairness constraint may be what gives way, as it does in a trap.
+        let ending = if ending == Ending::Fair { Ending::Trap } else { ending };
         let replayed =
             Replay::default().refutation(&searcher.circuit.model, trace, formula, ending, &self.budget.meter());
         replayed.map_err(|why| Stop::Internal(format!("{why:?}")))

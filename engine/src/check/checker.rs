@@ -57,12 +57,6 @@ pub(super) struct Found {
     runs: RunsId,
 }
 
-impl Found {
-    pub fn is_no(&self) -> bool {
-        matches!(self.answer, Answer::No)
-    }
-}
-
 impl Checker {
     /// Encodes the model and the assumptions. They are refused if an expression in them can be without a value.
     pub fn new(model: Model, options: Options) -> Result<Checker, Error> {

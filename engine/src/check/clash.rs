@@ -85,38 +85,29 @@ pub fn yielding(
             continue;
         }
         let rivals = aig.all(clauses[number].rivals.iter().map(|rival| is_met[rival]));
-        let rivals = inputs.now_and_next(aig, rivals)?;
-        let mut one_step_on = Rewrite::default();
-        for latch in &monitors[number].latches {
-            one_step_on.fix(latch.now, latch.step.expect("a monitor's latches have functions"));
-        }
 
-        let is_forced = inputs.forced(aig, &clauses[number].inputs, rivals)?;
-
-        let system = &mut watches[number].system;
-        for (awaited, &on_model) in std::mem::take(&mut system.justice).into_iter().zip(&monitors[number].justice) {
-            // A wait that the design could end is a demand on the design, which its author has made knowingly.
-            let ends_wait = one_step_on.apply(aig, on_model);
-            let ends_wait = inputs.any_design.apply(aig, ends_wait);
-            let comes = aig.and(is_met[&number], ends_wait);
-            let clashes = inputs.clash(aig, comes, rivals)?;
-            let is_kept_waiting =
-                if is_forced == Lit::FALSE { is_forced } else { !inputs.can_step(aig, vec![comes, rivals])? };
-            let is_forced_to_wait = aig.and(is_forced, is_kept_waiting);
-            let is_ruled_out = aig.or(clashes, is_forced_to_wait);
-            if is_ruled_out == Lit::FALSE {
-                system.justice.push(awaited);
-                continue;
-            }
-            let has_come = Latch { step: Some(awaited), ..Latch::single(aig, false) };
-            system.latches.push(has_come);
-            system.compassion.push((!is_ruled_out, has_come.now));
-            signs.has_come.push(has_come.now);
-        }
+        let ruled_out = inputs.ruled_out(aig, &clauses[number], &monitors[number], is_met[&number], rivals)?;
+        signs.has_come = excuse_waits(aig, &mut watches[number].system, ruled_out);
     }
 
     yields.retain(|signs| signs.is_released.is_some() || !signs.has_come.is_empty());
     Ok((watches, yields))
+}
+
+/// Lets each wait of `monitor` last forever, if it is then always `ruled_out`. Returns the latches for those waits.
+fn excuse_waits(aig: &mut Aig, monitor: &mut System, ruled_out: Vec<Lit>) -> Vec<Lit> {
+    let mut latches = Vec::new();
+    for (awaited, is_ruled_out) in std::mem::take(&mut monitor.justice).into_iter().zip(ruled_out) {
+        if is_ruled_out == Lit::FALSE {
+            monitor.justice.push(awaited);
+            continue;
+        }
+        let has_come = Latch { step: Some(awaited), ..Latch::single(aig, false) };
+        monitor.latches.push(has_come);
+        monitor.compassion.push((!is_ruled_out, has_come.now));
+        latches.push(has_come.now);
+    }
+    latches
 }
 
 /// Makes `monitor` allow everything from the first step with `condition` on. The latch remembers that.
@@ -125,12 +116,7 @@ fn release(aig: &mut Aig, monitor: &mut System, condition: Lit) -> Latch {
     let is_released = aig.or(released.now, condition);
     released.step = Some(is_released);
 
-    for constraint in &mut monitor.trans {
-        *constraint = aig.or(is_released, *constraint);
-    }
-    for latch in &mut monitor.latches {
-        latch.step = latch.step.map(|step| aig.and(!is_released, step));
-    }
+    monitor.release(aig, is_released, is_released);
     monitor.excuse(aig, is_released);
     monitor.latches.push(released);
     released
@@ -184,6 +170,37 @@ impl<'a> Inputs<'a> {
         Ok(aig.all(parts))
     }
 
+    /// For each wait of a clause's `monitor`, the states in which no step that meets the `rivals` can end it.
+    fn ruled_out(
+        &mut self,
+        aig: &mut Aig,
+        clause: &Clause,
+        monitor: &System,
+        is_met: Lit,
+        rivals: Lit,
+    ) -> Searched<Vec<Lit>> {
+        let rivals = self.now_and_next(aig, rivals)?;
+        let is_forced = self.forced(aig, &clause.inputs, rivals)?;
+        let mut one_step_on = monitor.one_step_on();
+
+        let mut ruled_out = Vec::new();
+        for &awaited in &monitor.justice {
+            // A wait that the design could end is a demand on the design, which its author has made knowingly.
+            let ends_wait = one_step_on.apply(aig, awaited);
+            let ends_wait = self.any_design.apply(aig, ends_wait);
+            let comes = aig.and(is_met, ends_wait);
+
+            let mut is_ruled_out = self.clash(aig, comes, rivals)?;
+            if is_forced != Lit::FALSE {
+                let can_come = self.can_step(aig, vec![comes, rivals])?;
+                let is_forced_to_wait = aig.and(is_forced, !can_come);
+                is_ruled_out = aig.or(is_ruled_out, is_forced_to_wait);
+            }
+            ruled_out.push(is_ruled_out);
+        }
+        Ok(ruled_out)
+    }
+
     /// That a step meets `condition`, and that the next one still can. A registered input is settled a step ahead.
     fn now_and_next(&mut self, aig: &mut Aig, condition: Lit) -> Searched<Lit> {
         if condition.is_constant() {
@@ -232,9 +249,7 @@ impl<'a> Inputs<'a> {
 
     fn can_step(&mut self, aig: &mut Aig, constraints: Vec<Lit>) -> Searched<Lit> {
         self.system.trans = constraints;
-        let mut cones = Cones::new(aig, &self.system);
-        let cone = cones.of_constraints(false);
-        let part = cones.part(&cone, false);
+        let part = Cones::new(aig, &self.system).constrained_part();
         Ok(!dead_ends(aig, &part, self.meter)?)
     }
 }

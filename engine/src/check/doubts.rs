@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::checker::Checker;
+use super::checker::{Checker, Found};
 use super::circuit::Circuit;
 use super::clauses::Given;
 use super::options::Budget;
@@ -16,7 +16,7 @@ use crate::budget::{Searched, Stop};
 use crate::circuit::BitTrace;
 use crate::model::{Dependencies, Formula};
 use crate::replay::{Counterexample, Ending, Replay};
-use crate::search::Evidence;
+use crate::search::{Answer, Evidence};
 
 /// Why a formula that no run breaks is still not known to hold. The run does not count.
 #[derive(Clone, Debug)]
@@ -83,7 +83,7 @@ impl Checker {
 
         let answers = self.ask(first, queries, Evidence::Nothing, engine);
         let mut suspects = queries.to_vec();
-        suspects.retain(|query| !matches!(&answers[&query.formula], Ok(found) if found.is_no()));
+        suspects.retain(|query| !matches!(&answers[&query.formula], Ok(Found { answer: Answer::No, .. })));
 
         for (formula, found) in self.ask(second, &suspects, Evidence::Lasso, engine) {
             let Some(bits) = found.and_then(|found| run_of(found.answer)).transpose() else { continue };
@@ -110,7 +110,6 @@ impl Checker {
 
     fn waits<'a>(&mut self, queries: &[&'a Query], assumptions: &BTreeSet<usize>) -> Searched<Doubts<'a>> {
         let mut doubts = Doubts::default();
-
         let Some(id) = self.lenient.stranded(&mut self.runs, assumptions, &self.budget)? else { return Ok(doubts) };
 
         let (searcher, runs) = self.runs.get(id);

@@ -168,9 +168,7 @@ fn cut_at_impasses(sets: &mut RunSets, clauses: &[(&Clause, &Watch)], budget: &B
     hidden.insert(unbroken.has_rested);
     hidden.extend(circuit.simplified.free_latches(&circuit.aig));
 
-    let mut cones = Cones::new(&circuit.aig, &unbroken.system);
-    let cone = cones.of_constraints(false);
-    let part = cones.part(&cone, false);
+    let part = Cones::new(&circuit.aig, &unbroken.system).constrained_part();
     circuit.encoder.mark_families(&mut circuit.aig);
     let goes_on = fair_states(&mut circuit.aig, part, &hidden, &meter)?;
     if goes_on == Lit::TRUE {

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::query::Lowered;
 use super::runs::Runs;
-
 use crate::circuit::{Aig, Formulas, Lit, PathId, System, Tree, TreeId, Walker};
 use crate::reduce::{Cone, Cones};
 use crate::search::{Evidence, Goal, Linear, Task, View};

@@ -208,8 +208,7 @@ impl Entrant {
 
                 let (started, work_before) = (Instant::now(), meter.work());
                 let left = turn_ends.map(|end| end.saturating_sub(work_before));
-                let limit =
-                    if takes_turns { left.map_or(Some(allowance), |left| Some(left.min(allowance))) } else { left };
+                let limit = left.into_iter().chain(takes_turns.then_some(allowance)).min();
                 if !self.attempt(race, slot, spent, limit) {
                     // Tasks on the same sets tend to cost about the same.
                     if engine.works_on_sets() && slot.is_settled() {

@@ -111,12 +111,7 @@ impl Runs {
         let blind = Blind { to_inputs, to_next_values: aig.or(rests, is_last) };
         for watch in assumptions {
             let mut monitor = watch.beside_model(aig, blind);
-            for constraint in &mut monitor.trans {
-                *constraint = aig.or(is_released, *constraint);
-            }
-            for latch in &mut monitor.latches {
-                latch.step = latch.step.map(|step| aig.and(!is_ending, step));
-            }
+            monitor.release(aig, is_released, is_ending);
             monitor.excuse(aig, rests);
 
             runs.system.extend(&monitor);

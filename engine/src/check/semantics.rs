@@ -17,7 +17,6 @@ use super::options::{Budget, DeadEnds};
 use super::plan::Request;
 use super::runs::{Runs, dead_ends};
 use super::searcher::Searcher;
-
 use super::watch::{FreeSignals, Watch};
 use crate::budget::{Searched, Stop};
 use crate::circuit::{LeafKind, Lit, Tree, Walker};
@@ -46,7 +45,6 @@ struct Known {
     unbroken: Option<Searched<RunsId>>,
     with_traps: Option<Searched<RunsId>>,
     prefixes: Option<Searched<RunsId>>,
-
     has_run: Option<Searched<bool>>,
     trap: Option<Searched<Option<Trap>>>,
 }
@@ -92,7 +90,6 @@ impl RunSets {
         retry(any_dead_end, reason);
         retry(dead_end, reason);
         retry(rests, reason);
-
         retry(has_run, reason);
         retry(trap, reason);
         for runs in [assumed, unbroken, with_traps, prefixes] {

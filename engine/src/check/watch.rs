@@ -136,11 +136,10 @@ impl Watch {
         }
 
         // From any state at all, which spares a walk through every step of a long deadline.
-        let mut one_step_on = Rewrite::default();
         for latch in &mut anywhere.latches {
             latch.init = None;
-            one_step_on.fix(latch.now, latch.step.expect("a monitor's latches have functions"));
         }
+        let mut one_step_on = anywhere.one_step_on();
         let is_live = fair_states(aig, anywhere, &FxHashSet::default(), meter)?;
 
         let stays_live = one_step_on.apply(aig, is_live);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Aig, Leaf, LeafKind, Lit, Walker};
+use super::{Aig, Leaf, LeafKind, Lit, Rewrite, Walker};
 
 /// One bit of state. Its functions are total: they never end a run, and so may be dropped where nothing reads it.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +85,25 @@ impl System {
             }
         }
         free
+    }
+
+    /// Puts each latch's function in its place, so that a condition speaks of the next step. It is for monitors.
+    pub fn one_step_on(&self) -> Rewrite {
+        let mut rewrite = Rewrite::default();
+        for latch in &self.latches {
+            rewrite.fix(latch.now, latch.step.expect("a monitor's latches have functions"));
+        }
+        rewrite
+    }
+
+    /// Allows any step on which `is_released` holds, and clears the latches after one on which `forgets` does.
+    pub fn release(&mut self, aig: &mut Aig, is_released: Lit, forgets: Lit) {
+        for constraint in &mut self.trans {
+            *constraint = aig.or(is_released, *constraint);
+        }
+        for latch in &mut self.latches {
+            latch.step = latch.step.map(|step| aig.and(!forgets, step));
+        }
     }
 
     /// Makes every run fair on which `condition` recurs.

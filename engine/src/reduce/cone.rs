@@ -49,6 +49,12 @@ impl<'a> Cones<'a> {
         self.grown(&Cone::with_capacity(system.latches.len()), roots)
     }
 
+    /// The part of the system that decides which steps there are.
+    pub fn constrained_part(&mut self) -> System {
+        let cone = self.of_constraints(false);
+        self.part(&cone, false)
+    }
+
     /// The cone `known`, and whatever else `roots` depend on.
     pub fn grown(&mut self, known: &Cone, roots: impl IntoIterator<Item = Lit>) -> Cone {
         let mut cone = known.clone();

@@ -107,7 +107,7 @@ fn keep_shard(catalogs: &mut [Catalog], index: usize, of: usize, sources: &Sourc
 struct Verification<'a> {
     setting: Setting<'a>,
     spec: Arc<Spec>,
-    /// The model, if it is large enough to be split.
+    /// The model, if it has been encoded and is large enough to be split.
     large_model: Option<Model>,
     /// There is one for each requirement.
     tickets: Vec<Ticket>,
@@ -134,8 +134,11 @@ impl<'a> Verification<'a> {
         let (model, path) = model.zip(model_path).expect("a catalog without a model has been refused");
         let file = path.display().to_string();
         let setting = Setting { file, deadlocks, cross_check, options, sources, ledger, said: Default::default() };
-        let large_model = if bundles::is_large(&model) { Some(model.clone()) } else { None };
         let encoded = unless_invalid(setting.encode(model, &spec))?;
+        let large_model = match &encoded {
+            Ok(Encoded { checker, .. }) if bundles::is_large(checker.model()) => Some(checker.model().clone()),
+            Ok(_) | Err(_) => None,
+        };
         Ok((Verification { setting, spec, large_model, tickets }, encoded))
     }
 

@@ -161,27 +161,25 @@ impl<'a> Job<'a> {
         let mut trials = Vec::new();
         for &(place, ticket) in batch {
             let Some(result) = ledger.get(ticket) else { return };
-            trials.push(Trial { requirement: &spec.requirements()[place], result, is_paused: false });
+            trials.push(Trial { requirement: &spec.requirements()[place], place, ticket, result, is_paused: false });
         }
 
         let Encoded { checker, queries } = &mut self.encoded;
         verdicts::judge(checker, queries, &mut trials, *cross_check);
-        for (trial, &(_, ticket)) in trials.iter().zip(batch) {
-            // A failure stands, even if a limit ends the run before the others have been looked at again.
-            if trial.result.verdict == Some(Verdict::Fails) {
-                ledger.post(ticket, trial.result.clone());
-            }
+        // A failure stands, even if a limit ends the run before the others have been looked at again.
+        for failed in trials.extract_if(.., |trial| trial.result.verdict == Some(Verdict::Fails)) {
+            ledger.post(failed.ticket, failed.result);
         }
         vacuity::judge(checker, queries, health, &mut trials);
         verdicts::doubt(checker, queries, &spec, &mut trials);
         self.note_impasse(&mut trials, options);
         restated::judge(self.encoded.checker.model(), &spec, &mut trials, sources, options);
 
-        for (trial, &(place, ticket)) in trials.into_iter().zip(batch) {
+        for trial in trials {
             if trial.is_paused {
-                self.open.push((place, ticket));
+                self.open.push((trial.place, trial.ticket));
             } else {
-                ledger.post(ticket, trial.result);
+                ledger.post(trial.ticket, trial.result);
             }
         }
     }

@@ -2,11 +2,14 @@
 
 use specpat_engine::Stop;
 
-use crate::report::{Verdict, Verified};
+use crate::report::{Ticket, Verdict, Verified};
 use crate::spec::Requirement;
 
 pub struct Trial<'a> {
     pub requirement: &'a Requirement,
+    /// The place of the requirement in its job.
+    pub place: usize,
+    pub ticket: Ticket,
     pub result: Verified,
     /// Whether one of its questions has had its turn, and is to be asked again.
     pub is_paused: bool,
